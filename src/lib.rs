@@ -1,0 +1,12 @@
+//! Write a game's rules in a short file, and solve it exactly.
+#![allow(dead_code, unused_imports)]
+
+mod budget;
+
+mod diagnostic;
+
+mod model;
+
+mod program;
+
+mod value;
