@@ -9,4 +9,6 @@ mod model;
 
 mod program;
 
+mod text;
+
 mod value;

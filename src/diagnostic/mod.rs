@@ -1,10 +1,21 @@
 //! Errors and warnings, and the places in the user's text that they point at.
 
+mod sources;
+
+pub use sources::Sources;
+
 /// A stretch of the user's text, as byte offsets. All the texts of one game share one run of offsets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Span {
     pub start: u32,
     pub end: u32,
+}
+
+impl Span {
+    /// From the start of this one to the end of `last`.
+    pub fn to(self, last: Span) -> Span {
+        Span { start: self.start, end: last.end }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

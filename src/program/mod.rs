@@ -3,6 +3,7 @@
 mod expr;
 mod stmt;
 mod types;
+mod walk;
 
 pub use expr::{BinaryOp, Builtin, Clause, Expr, ExprKind, Pattern, Piece, Query, Question, Setting};
 pub use stmt::{Block, Part, Place, Read, ReadTarget, Stmt, StmtKind, Target};

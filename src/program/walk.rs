@@ -1,0 +1,137 @@
+//! Visits to every part of an expression, a statement or the rules, for analyses.
+
+use super::{Clause, Ending, Expr, ExprKind, Piece, Program, Stmt, StmtKind, SymmetryKind};
+
+impl Expr {
+    /// Visits this expression and then all that it contains. It does not enter called functions.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        visit(self);
+        self.children(&mut |child| child.walk(visit));
+    }
+
+    /// Visits the expressions directly inside this one.
+    pub fn children<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
+        use ExprKind::*;
+        match &self.kind {
+            Literal(_) | Global(_) | State(_) | ShapeOf(_) | Local(_) | Me | Opponent | Stuck => {}
+            Tuple(items) | List(items) | Set(items) | Builtin(_, items) | Call(_, items) => {
+                items.iter().for_each(visit)
+            }
+            Text(pieces) => {
+                for piece in pieces {
+                    if let Piece::Shown(shown) = piece {
+                        visit(shown);
+                    }
+                }
+            }
+            Not(only) | Negate(only) | Unwrap(only) | Field(only, _) => visit(only),
+            Range(a, b) | And(a, b) | Or(a, b) | Binary(_, a, b) | Index(a, b) => {
+                visit(a);
+                visit(b);
+            }
+            If { condition: a, then: b, otherwise: c } | Slice { list: a, low: b, high: c } => {
+                visit(a);
+                visit(b);
+                visit(c);
+            }
+            Comprehension { item, clauses } => {
+                clauses.iter().for_each(|clause| visit(clause.expr()));
+                visit(item);
+            }
+            Query(query) => query.settings.iter().for_each(|(_, value)| visit(value)),
+        }
+    }
+}
+
+impl Clause {
+    /// The source of a `for`, or the condition of an `if`.
+    pub fn expr(&self) -> &Expr {
+        let (Clause::For(_, expr) | Clause::If(expr)) = self;
+        expr
+    }
+}
+
+impl Stmt {
+    /// Visits every expression in this statement, at any depth. It does not enter called functions.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        self.walk_statements(&mut |stmt| stmt.exprs(&mut |expr| expr.walk(visit)));
+    }
+
+    /// Visits this statement and then those in its blocks, at any depth.
+    pub fn walk_statements<'a>(&'a self, visit: &mut impl FnMut(&'a Stmt)) {
+        visit(self);
+        for inner in self.blocks().into_iter().flatten() {
+            inner.walk_statements(visit);
+        }
+    }
+
+    /// The blocks directly inside this statement; empty where it has fewer than two.
+    pub fn blocks(&self) -> [&[Stmt]; 2] {
+        match &self.kind {
+            StmtKind::If { then, otherwise, .. } => [then, otherwise],
+            StmtKind::For { body, .. } | StmtKind::While { body, .. } => [body, &[]],
+            _ => [&[], &[]],
+        }
+    }
+
+    /// Visits the outermost expressions of this statement itself, leaving out its blocks.
+    pub fn exprs<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
+        use StmtKind::*;
+        match &self.kind {
+            Break | Continue | End(_) | Again => {}
+            Let(_, only) | Return(only) | Choose(_, only) | Require(only) | Gain(only) => visit(only),
+            If { condition: only, .. } | While { condition: only, .. } | For { source: only, .. } => visit(only),
+            Assign(places, values) => {
+                values.iter().chain(places.iter().flat_map(|place| &place.indices)).for_each(visit)
+            }
+            Update(place, _, value) => std::iter::once(value).chain(&place.indices).for_each(visit),
+            Random { source, weight, .. } => std::iter::once(source).chain(weight).for_each(visit),
+            Split(parts) => {
+                for part in parts {
+                    part.clauses.iter().for_each(|clause| visit(clause.expr()));
+                    part.values.iter().for_each(|(_, value)| visit(value));
+                }
+            }
+            Read(read) => {
+                read.lengths.iter().chain(read.limits.iter().flat_map(|(low, high)| [low, high])).for_each(visit)
+            }
+            Print(values) => values.iter().for_each(visit),
+        }
+    }
+}
+
+impl Program {
+    /// Visits every expression of the moves, end rules and symmetry blocks, and of each function they reach, once.
+    pub fn walk_rules<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        let mut seen = vec![false; self.functions.len()];
+        let mut visit = |expr| self.enter_call(expr, &mut seen, visit);
+        let maps = self.symmetries.iter().filter_map(|symmetry| match &symmetry.kind {
+            SymmetryKind::Map(block) => Some(block),
+            SymmetryKind::AnyOrder(_) => None,
+        });
+        self.moves.iter().map(|family| &family.body).chain(maps).flatten().for_each(|stmt| stmt.walk(&mut visit));
+        for rule in &self.end_rules {
+            rule.condition.walk(&mut visit);
+            if let Ending::Winner(value) | Ending::Score(value) = &rule.ending {
+                value.walk(&mut visit);
+            }
+        }
+    }
+
+    /// Visits all of `expr`, and of each function it reaches, once.
+    pub fn walk_through_calls<'a>(&'a self, expr: &'a Expr, visit: &mut impl FnMut(&'a Expr)) {
+        let mut seen = vec![false; self.functions.len()];
+        expr.walk(&mut |expr| self.enter_call(expr, &mut seen, visit));
+    }
+
+    fn enter_call<'a>(&'a self, expr: &'a Expr, seen: &mut [bool], visit: &mut dyn FnMut(&'a Expr)) {
+        visit(expr);
+        if let ExprKind::Call(function, _) = expr.kind
+            && !std::mem::replace(&mut seen[function], true)
+        {
+            for stmt in &self.functions[function].body {
+                stmt.walk(&mut |expr| self.enter_call(expr, seen, visit));
+            }
+        }
+    }
+}
