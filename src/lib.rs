@@ -3,6 +3,10 @@
 
 mod budget;
 
+mod bundled;
+
+mod cli;
+
 mod diagnostic;
 
 mod model;
@@ -12,3 +16,5 @@ mod program;
 mod text;
 
 mod value;
+
+pub use cli::command_line;

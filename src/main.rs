@@ -1,1 +1,5 @@
-fn main() {}
+//! The `zug` program.
+
+fn main() {
+    zug::command_line()
+}

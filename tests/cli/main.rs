@@ -1,0 +1,6 @@
+//! Tests of the `zug` program, in one crate so that they are linked once.
+#![allow(dead_code)]
+
+mod run;
+
+mod games;
