@@ -11,6 +11,8 @@ mod diagnostic;
 
 mod model;
 
+mod native;
+
 mod program;
 
 mod text;
