@@ -2,6 +2,7 @@
 
 mod console;
 mod games;
+mod native;
 mod options;
 
 use clap::{Parser, Subcommand};
@@ -19,12 +20,14 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Native(native::Arguments),
     Games(games::Arguments),
 }
 
 impl Command {
     fn run(self, console: &mut Console) -> Result<Status> {
         match self {
+            Command::Native(arguments) => native::run(arguments, console),
             Command::Games(arguments) => games::run(arguments, console),
         }
     }

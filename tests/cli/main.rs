@@ -4,3 +4,5 @@
 mod run;
 
 mod games;
+
+mod seeds;
