@@ -9,6 +9,8 @@ mod cli;
 
 mod diagnostic;
 
+mod interpret;
+
 mod model;
 
 mod native;

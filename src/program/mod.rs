@@ -1,6 +1,7 @@
 //! A checked rule file: every name is resolved to an index, and every expression has a type.
 
 mod expr;
+mod show;
 mod stmt;
 mod types;
 mod walk;
