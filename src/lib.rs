@@ -7,6 +7,8 @@ mod bundled;
 
 mod cli;
 
+mod check;
+
 mod diagnostic;
 
 mod interpret;
@@ -16,6 +18,8 @@ mod model;
 mod native;
 
 mod program;
+
+mod syntax;
 
 mod text;
 

@@ -1,8 +1,10 @@
 //! Errors and warnings, and the places in the user's text that they point at.
 
 mod sources;
+mod spelling;
 
 pub use sources::Sources;
+pub use spelling::closest;
 
 /// A stretch of the user's text, as byte offsets. All the texts of one game share one run of offsets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -142,6 +142,7 @@ pub enum Builtin {
     Mirror,
     Transpose,
     InARow,
+    /// Like `Neighbours`, it may have a second argument: the last vertex that the edges' declared type allows.
     Successors,
     Neighbours,
 }

@@ -27,7 +27,7 @@ pub type MoveId = usize;
 /// An index into [`Program::enums`].
 pub type EnumId = usize;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Program {
     pub title: Option<String>,
     pub players: Vec<String>,
@@ -42,7 +42,7 @@ pub struct Program {
     pub requirements: Vec<Requirement>,
     /// Every local of the file has a slot of its own. Nothing recurses, so one frame serves a whole evaluation.
     pub locals: Vec<Local>,
-    /// One copy of a `def` for each list of argument types it is called with, callees first.
+    /// One copy of a `def` for each list of argument types and each kind of declaration that calls it, callees first.
     pub functions: Vec<Function>,
     pub moves: Vec<Move>,
     pub end_rules: Vec<EndRule>,
@@ -173,7 +173,7 @@ pub struct Judge {
     pub body: Block,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Cases {
     One,
     Counted,
