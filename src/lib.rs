@@ -19,6 +19,8 @@ mod native;
 
 mod program;
 
+mod reference;
+
 mod syntax;
 
 mod text;

@@ -10,6 +10,8 @@ use crate::value::Value;
 
 /// A long list of moves asks the budget for room once in this many ways through their bodies.
 const WAYS_BETWEEN_RESERVES: usize = 1 << 12;
+/// How many ways through the moves, legal or not, a bounded listing may try for each branch that it is allowed.
+const WAYS_FOR_A_BRANCH: u64 = 64;
 
 #[derive(Clone, Debug)]
 pub enum Expansion {
@@ -41,7 +43,12 @@ pub struct Successor {
 
 impl Instance {
     pub fn expand(&self, position: &Position) -> Result<Expansion> {
-        self.list_moves(position).map_err(|error| self.in_position(error, position))
+        Ok(self.expand_within(position, u64::MAX)?.expect("no list is that long"))
+    }
+
+    /// As [`Instance::expand`], but gives up beyond this many branches, or many times as many illegal picks.
+    pub fn expand_within(&self, position: &Position, branches: u64) -> Result<Option<Expansion>> {
+        self.list_moves(position, branches).map_err(|error| self.in_position(error, position))
     }
 
     /// Which end rule decides in a position, if one does.
@@ -61,19 +68,23 @@ impl Instance {
         }
     }
 
-    fn list_moves(&self, position: &Position) -> Result<Expansion> {
+    fn list_moves(&self, position: &Position, mut allowed: u64) -> Result<Option<Expansion>> {
         if let Some(outcome) = position.ended {
-            return Ok(Expansion::End(End::Outcome(outcome)));
+            return Ok(Some(Expansion::End(End::Outcome(outcome))));
         }
         let (mut frame, mut draft) = (Frame::new(&self.program), position.clone());
         if let Some((_, end)) = self.ending(&mut draft, &mut frame)? {
-            return Ok(Expansion::End(end));
+            return Ok(Some(Expansion::End(end)));
         }
         let (mut plays, mut run, mut ways): (Vec<Play>, Run, usize) = (Vec::new(), Run::default(), 0);
+        let most_ways = allowed.saturating_add(1).saturating_mul(WAYS_FOR_A_BRANCH);
         for (family, declared) in self.program.moves.iter().enumerate() {
             let mut new_move = Some(true);
             while let Some(is_new) = new_move {
                 ways += 1;
+                if ways as u64 > most_ways {
+                    return Ok(None);
+                }
                 self.budget.poll()?;
                 if ways.is_multiple_of(WAYS_BETWEEN_RESERVES) {
                     self.budget.reserve(WAYS_BETWEEN_RESERVES * (size_of::<Play>() + size_of::<Successor>()))?;
@@ -85,17 +96,22 @@ impl Instance {
                         plays.push(Play { family, picks: run.picks.clone(), branches: Vec::with_capacity(1) });
                     }
                     let play = plays.last_mut().expect("luck belongs to a move");
+                    let before = play.branches.len();
                     self.branches(position, &draft, &run, &mut play.branches).map_err(|error| in_move(error, &run))?;
+                    let Some(left) = allowed.checked_sub((play.branches.len() - before) as u64) else {
+                        return Ok(None);
+                    };
+                    allowed = left;
                 }
                 undo(&mut draft, position, &run);
                 new_move = run.advance();
             }
         }
-        Ok(match plays.is_empty() {
+        Ok(Some(match plays.is_empty() {
             false => Expansion::Moves(plays),
             true if self.program.traits.points => Expansion::End(End::Score(0)),
             true => Expansion::End(End::Outcome(Outcome::Lose)),
-        })
+        }))
     }
 
     fn ending(&self, position: &mut Position, frame: &mut Frame) -> Result<Option<(usize, End)>> {
