@@ -25,7 +25,7 @@ pub use traits::refusal;
 
 use ahash::{AHashMap, AHashSet};
 
-use crate::diagnostic::{Error, Result, Sources, Span};
+use crate::diagnostic::{Error, Kind, Result, Sources, Span};
 use crate::program::{Expr, ExprKind, Program, Type};
 use crate::syntax::{self, ast};
 use crate::value::Value;
@@ -59,13 +59,22 @@ pub fn compile(sources: &Sources, file: Span, options: &Options) -> Result<(Prog
     let extras = extras.collect::<Result<Vec<_>>>().map_err(|error| vec![error])?;
     let mut checker = Checker { sources: sources.clone(), ..Checker::default() };
     if checker.file(&declarations, &extras, options).is_none() {
-        // A missing comma is often the cause of the errors.
-        let mut errors = in_file_order(checker.errors, MAX_ERRORS);
-        errors.extend(in_file_order(slips, MAX_ERRORS));
-        return Err(errors);
+        let errors = checker.errors.into_iter().map(|error| cause(error, &slips, sources));
+        return Err(in_file_order(errors.collect(), MAX_ERRORS));
     }
     checker.warnings.append(&mut slips);
     Ok((checker.program, in_file_order(checker.warnings, MAX_WARNINGS)))
+}
+
+/// An error that touches a missing comma is only its effect.
+fn cause(error: Error, missing_commas: &[Error], sources: &Sources) -> Error {
+    let touches = |slip: &&Error| {
+        let Some((effect, slip)) = error.0.span.zip(slip.0.span) else { return false };
+        effect.start < slip.end && sources.text(Span { start: effect.end, end: slip.start }).trim().is_empty()
+    };
+    let Some(mut slip) = missing_commas.iter().take(MAX_WARNINGS).find(touches).cloned() else { return error };
+    slip.0.kind = Kind::Mistake;
+    slip
 }
 
 /// A `def` is checked once for each way it is called, so the same finding may have been made many times.

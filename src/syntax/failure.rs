@@ -43,10 +43,14 @@ pub(super) fn explain(rule: Rule, source: &Source, error: &pest::error::Error<Ru
     }
     let (furthest, _) = attempts(rule, source.text);
     let index = source.tokens.partition_point(|token| token.end() <= furthest);
-    // The parse may have stopped inside the token. Cutting the text just before it shows what could stand there.
-    let before = &source.text[..source.tokens.get(index).map_or(source.text.len(), |token| token.start)];
-    let (_, expected) = attempts(rule, &format!("{before}\n\0"));
-    let failure = Failure { source, index, expected };
+    let mut failure = Failure::at(rule, source, index);
+    // Finding that a word is reserved counts as getting past it.
+    if habits::RESERVED.contains(&failure.text(-1)) {
+        let earlier = Failure::at(rule, source, index - 1);
+        if !earlier.expects(earlier.text(0)) {
+            failure = earlier;
+        }
+    }
     habits::recognise(&failure)
         .or_else(|| failure.misspelt_keyword())
         .or_else(|| failure.unbalanced())
@@ -67,6 +71,12 @@ fn attempts(rule: Rule, text: &str) -> (usize, Vec<String>) {
 }
 
 impl<'a> Failure<'a> {
+    /// A parse may stop inside a token. Cutting the text just before it shows what could stand in its place.
+    fn at(rule: Rule, source: &'a Source<'a>, index: usize) -> Self {
+        let before = &source.text[..source.tokens.get(index).map_or(source.text.len(), |token| token.start)];
+        Self { source, index, expected: attempts(rule, &format!("{before}\n\0")).1 }
+    }
+
     /// The token `offset` places after the one that failed.
     pub fn token(&self, offset: isize) -> Option<&'a Token<'a>> {
         self.source.tokens.get(self.index.checked_add_signed(offset)?)

@@ -4,7 +4,8 @@ use super::failure::Failure;
 use super::tokens::{self, Class};
 use crate::diagnostic::Error;
 
-const RESERVED: [&str; 12] = ["and", "or", "not", "in", "if", "then", "else", "for", "when", "true", "false", "none"];
+pub(super) const RESERVED: [&str; 12] =
+    ["and", "or", "not", "in", "if", "then", "else", "for", "when", "true", "false", "none"];
 
 pub(super) fn recognise(failure: &Failure) -> Option<Error> {
     [comment, character, operator, word, punctuation].into_iter().find_map(|habit| habit(failure))
@@ -138,8 +139,19 @@ fn punctuation(failure: &Failure) -> Option<Error> {
         ("..", _) if failure.expects_value() && !failure.expects("=") => {
             ("this range has no end", "only a type may be an open range; elsewhere write `a..b`")
         }
-        (_, "=") if failure.expects("**") && !failure.line().iter().any(|token| token.text == "=") => {
+        (_, "=") if failure.expects("**") && failure.expects("let") && failure.line().len() > 1 => {
+            ("a statement assigns only once", "write `a, b = 0, 0` to set several, or `==` to compare")
+        }
+        (_, "=") if failure.expects("**") && failure.line().len() > 1 => {
             ("`=` assigns, and cannot compare", "write `==`")
+        }
+        (_, "=") if failure.expects("**") => {
+            return taught(
+                failure,
+                -2,
+                "the value is missing after this",
+                "finish this line before the next assignment",
+            );
         }
         (_, "==") if failure.expects("=") => ("`==` compares, and cannot assign", "write `=`"),
         (_, ":") if bracket == "[" => ("a slice has no colon", "write `xs[a..<b]`, with both ends"),
