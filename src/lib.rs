@@ -23,6 +23,8 @@ mod reference;
 
 mod syntax;
 
+mod solve;
+
 mod text;
 
 mod value;

@@ -1,0 +1,97 @@
+//! Breadth-first search: the nearest win of a single player, and the walk over every reachable position.
+
+use super::memory::{key_at, make_room, push_key};
+use super::table::Table;
+use crate::budget::Budget;
+use crate::model::{Branch, End, Halt, Moves, Outcome, Rules};
+
+/// How many keys are gathered before any is looked up, so that their slots reach the cache meanwhile.
+pub const BATCH: usize = 128;
+
+/// The positions seen so far, in order of their distance from the starts.
+pub struct Walk {
+    seen: Table,
+    pub keys: Vec<u64>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Arrival {
+    /// A win, this many moves away.
+    Won(u64),
+    /// Every reachable position has been seen.
+    Everywhere,
+    TooMany,
+}
+
+impl Walk {
+    pub fn new(rules: &dyn Rules) -> Walk {
+        Walk { seen: Table::new(rules.bits(), 1), keys: Vec::new() }
+    }
+
+    pub fn positions(&self) -> usize {
+        self.seen.len()
+    }
+
+    /// Walks from the starts, whose keys lie side by side, until it has seen more than `most` positions.
+    pub fn run(
+        &mut self,
+        rules: &dyn Rules,
+        starts: &[u64],
+        stop_at_win: bool,
+        most: usize,
+        budget: &Budget,
+    ) -> Result<Arrival, Halt> {
+        match rules.words() {
+            1 => self.spread(rules, starts, stop_at_win, most, 1, budget),
+            words => self.spread(rules, starts, stop_at_win, most, words, budget),
+        }
+    }
+
+    #[inline(always)]
+    fn spread(
+        &mut self,
+        rules: &dyn Rules,
+        starts: &[u64],
+        stop_at_win: bool,
+        most: usize,
+        words: usize,
+        budget: &Budget,
+    ) -> Result<Arrival, Halt> {
+        let (mut moves, mut batch) = (Moves::default(), starts.to_vec());
+        let (mut next, mut level_end, mut levels) = (0, 0, 0);
+        loop {
+            let before: usize = self.positions();
+            make_room(&mut self.keys, batch.len(), budget)?;
+            for key in batch.chunks_exact(words) {
+                if self.seen.replace(key, 1, budget)? == 0 {
+                    push_key(&mut self.keys, key);
+                }
+            }
+            batch.clear();
+            budget.count((self.positions() - before) as u64);
+            if next == self.positions() {
+                return Ok(Arrival::Everywhere);
+            } else if self.positions() > most {
+                return Ok(Arrival::TooMany);
+            } else if next == level_end {
+                (level_end, levels) = (self.positions(), levels + 1);
+            }
+            while next < level_end && batch.len() < BATCH {
+                budget.poll()?;
+                match rules.expand(key_at(&self.keys, next, words), &mut moves)? {
+                    Some(End::Outcome(Outcome::Win)) if stop_at_win => return Ok(Arrival::Won(levels - 1)),
+                    Some(_) => {}
+                    None => {
+                        for (branch, key) in moves.branches[..moves.len].iter().zip(moves.keys.chunks_exact(words)) {
+                            if !branch.has(Branch::NOTHING) {
+                                self.seen.prefetch(key);
+                                push_key(&mut batch, key);
+                            }
+                        }
+                    }
+                }
+                next += 1;
+            }
+        }
+    }
+}

@@ -1,0 +1,310 @@
+//! A map from keys to numbers above 0, which takes the smallest layout that its contents allow.
+
+use super::memory::{charge, key_at, prefetch, push_key, zeroed};
+use crate::budget::Budget;
+use crate::diagnostic::Result;
+
+/// The top bit of a key's last word, which no key uses.
+const TAKEN: u64 = 1 << 63;
+const FIRST_CAPACITY: usize = 32;
+const HASHER: ahash::RandomState = ahash::RandomState::with_seeds(0, 0, 0, 0);
+
+#[inline(always)]
+pub fn hash(key: &[u64]) -> u64 {
+    match key {
+        [word] => HASHER.hash_one(word),
+        _ => hash_words(key),
+    }
+}
+
+#[inline(never)]
+fn hash_words(key: &[u64]) -> u64 {
+    HASHER.hash_one(key)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Layout {
+    /// A cell for every key there could be.
+    Direct,
+    /// Open addressing, with each value above its key in one word.
+    Packed,
+    /// Open addressing, with the keys in slots and the values in cells.
+    Apart,
+}
+
+/// Numbers whose width is a power of two, side by side in words.
+#[derive(Default)]
+struct Cells {
+    words: Vec<u64>,
+    log_width: u32,
+    mask: u64,
+}
+
+impl Cells {
+    fn new(count: usize, width: u32) -> Cells {
+        Cells {
+            words: zeroed(Cells::words_for(count, width)),
+            log_width: width.ilog2(),
+            mask: u64::MAX >> (64 - width),
+        }
+    }
+
+    fn words_for(count: usize, width: u32) -> usize {
+        (count * width as usize).div_ceil(64)
+    }
+
+    #[inline(always)]
+    fn get(&self, index: usize) -> u64 {
+        let bit: usize = index << self.log_width;
+        self.words[bit / 64] >> (bit % 64) & self.mask
+    }
+
+    /// Flips the given bits of a cell.
+    #[inline(always)]
+    fn toggle(&mut self, index: usize, bits: u64) {
+        let bit: usize = index << self.log_width;
+        self.words[bit / 64] ^= bits << (bit % 64);
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, index: usize) {
+        prefetch(&self.words, (index << self.log_width) / 64);
+    }
+}
+
+/// It starts as a small hash table, so that a small game pays little. It widens its values when one does not fit, and
+/// is indexed directly once that takes not much more room. An absent key reads as 0.
+pub struct Table {
+    layout: Layout,
+    bits: u32,
+    words: usize,
+    slots: Vec<u64>,
+    cells: Cells,
+    capacity: usize,
+    len: usize,
+    /// The length at which it must grow.
+    full: usize,
+    /// The largest value that fits.
+    largest: u64,
+    /// It holds only a share of the keys, so it is never indexed directly.
+    partition: bool,
+}
+
+impl Table {
+    /// For keys of `bits` bits, and values expected to take `width` bits, a power of two.
+    pub fn new(bits: u32, width: u32) -> Table {
+        Table::shaped(bits, width, FIRST_CAPACITY, false)
+    }
+
+    /// For one partition of a layer, with `capacity` slots, three quarters of which can be filled.
+    pub fn partition(bits: u32, width: u32, capacity: usize, budget: &Budget) -> Result<Table> {
+        let capacity: usize = capacity.max(4);
+        charge(Table::plan(bits, width, capacity, true).1, budget)?;
+        Ok(Table::shaped(bits, width, capacity, true))
+    }
+
+    /// The best layout, and its size in bytes.
+    fn plan(bits: u32, width: u32, capacity: usize, partition: bool) -> (Layout, usize) {
+        let (layout, hashed) = match bits + width {
+            ..=64 => (Layout::Packed, capacity * 8),
+            _ => (Layout::Apart, (capacity * (bits as usize / 64 + 1) + Cells::words_for(capacity, width)) * 8),
+        };
+        if !partition && bits < 40 {
+            let direct: usize = Cells::words_for(1 << bits, width) * 8;
+            // Direct indexing is worth several times the room while that is little.
+            if direct <= hashed || direct <= (hashed * 8).min(32 << 20) {
+                return (Layout::Direct, direct);
+            }
+        }
+        (layout, hashed)
+    }
+
+    fn shaped(bits: u32, width: u32, capacity: usize, partition: bool) -> Table {
+        let words: usize = bits as usize / 64 + 1;
+        let layout: Layout = Table::plan(bits, width, capacity, partition).0;
+        let (slots, cells) = match layout {
+            Layout::Direct => (Vec::new(), Cells::new(1 << bits, width)),
+            Layout::Packed => (zeroed(capacity), Cells::default()),
+            Layout::Apart => (zeroed(capacity * words), Cells::new(capacity, width)),
+        };
+        let full: usize = if layout == Layout::Direct { usize::MAX } else { capacity - capacity / 4 };
+        let largest: u64 = if layout == Layout::Packed { u64::MAX >> bits } else { cells.mask };
+        Table { layout, bits, words, slots, cells, capacity, len: 0, full, largest, partition }
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn is_direct(&self) -> bool {
+        self.layout == Layout::Direct
+    }
+
+    /// The slot to try first. It follows the hash's high bits, so growing reads and writes memory in order.
+    #[inline(always)]
+    fn home(&self, hash: u64) -> usize {
+        ((u128::from(hash) * self.capacity as u128) >> 64) as usize
+    }
+
+    #[inline(always)]
+    fn after(&self, slot: usize) -> usize {
+        if slot + 1 == self.capacity { 0 } else { slot + 1 }
+    }
+
+    /// The slot that holds the key or would, and the value there.
+    #[inline(always)]
+    fn find(&self, key: &[u64], hash: u64) -> (usize, u64) {
+        let mut slot: usize = self.home(hash);
+        if self.layout == Layout::Packed {
+            let (key, mask) = (key[0], !(u64::MAX << self.bits));
+            while self.slots[slot] & mask != key && self.slots[slot] != 0 {
+                slot = self.after(slot);
+            }
+            return (slot, self.slots[slot] >> self.bits);
+        }
+        if let [key] = key {
+            while self.slots[slot] != key | TAKEN && self.slots[slot] != 0 {
+                slot = self.after(slot);
+            }
+        } else {
+            slot = self.find_words(key, slot);
+        }
+        (slot, self.cells.get(slot))
+    }
+
+    #[inline(never)]
+    fn find_words(&self, key: &[u64], mut slot: usize) -> usize {
+        let last: usize = self.words - 1;
+        loop {
+            let held: &[u64] = key_at(&self.slots, slot, self.words);
+            if held[last] == 0 || held[last] == key[last] | TAKEN && held[..last].iter().eq(&key[..last]) {
+                return slot;
+            }
+            slot = self.after(slot);
+        }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, key: &[u64]) -> u64 {
+        if self.is_direct() { self.cells.get(key[0] as usize) } else { self.get_hashed(key, hash(key)) }
+    }
+
+    /// Not for a table that is indexed directly.
+    #[inline(always)]
+    pub fn get_hashed(&self, key: &[u64], hash: u64) -> u64 {
+        self.find(key, hash).1
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, key: &[u64]) {
+        if self.is_direct() { self.cells.prefetch(key[0] as usize) } else { self.prefetch_hashed(hash(key)) }
+    }
+
+    /// Not for a table that is indexed directly.
+    #[inline(always)]
+    pub fn prefetch_hashed(&self, hash: u64) {
+        let slot: usize = self.home(hash);
+        prefetch(&self.slots, slot * self.words);
+        if self.layout == Layout::Apart {
+            self.cells.prefetch(slot);
+        }
+    }
+
+    /// Sets a key's value, and returns the one it had.
+    #[inline(always)]
+    pub fn replace(&mut self, key: &[u64], value: u64, budget: &Budget) -> Result<u64> {
+        self.admit(value, budget)?;
+        Ok(self.write(key, |_| value))
+    }
+
+    /// Sets a key's value unless it has one, and returns the one it had.
+    #[inline(always)]
+    pub fn add(&mut self, key: &[u64], value: u64, budget: &Budget) -> Result<u64> {
+        self.admit(value, budget)?;
+        Ok(self.write(key, |old| if old == 0 { value } else { old }))
+    }
+
+    #[inline(always)]
+    fn admit(&mut self, value: u64, budget: &Budget) -> Result<()> {
+        if self.len >= self.full || value > self.largest { self.rebuild(value, budget) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    fn write(&mut self, key: &[u64], new: impl FnOnce(u64) -> u64) -> u64 {
+        let (slot, old) = match self.layout {
+            Layout::Direct => (key[0] as usize, self.cells.get(key[0] as usize)),
+            _ => self.find(key, hash(key)),
+        };
+        let value: u64 = new(old);
+        self.len += usize::from(old == 0);
+        match self.layout {
+            Layout::Direct => self.cells.toggle(slot, old ^ value),
+            Layout::Packed => self.slots[slot] = value << self.bits | key[0],
+            Layout::Apart => {
+                self.cells.toggle(slot, old ^ value);
+                let (held, last) = (&mut self.slots[slot * self.words..][..self.words], self.words - 1);
+                if last > 0 {
+                    held.copy_from_slice(key);
+                }
+                held[last] = key[last] | TAKEN;
+            }
+        }
+        old
+    }
+
+    /// Makes room for one more key, with this value. On failure the table is as it was.
+    #[cold]
+    fn rebuild(&mut self, value: u64, budget: &Budget) -> Result<()> {
+        let mut widest: u64 = value | self.cells.mask;
+        if self.layout == Layout::Packed {
+            widest |= self.slots.iter().fold(0, |all, slot| all | slot) >> self.bits;
+        }
+        let width: u32 = (widest.ilog2() + 1).next_power_of_two();
+        let capacity: usize = if self.len >= self.full { self.capacity * 2 } else { self.capacity.max(self.len * 2) };
+        charge(Table::plan(self.bits, width, capacity, self.partition).1, budget)?;
+        let mut larger: Table = Table::shaped(self.bits, width, capacity, self.partition);
+        self.each(budget, |key, value| _ = larger.write(key, |_| value))?;
+        *self = larger;
+        Ok(())
+    }
+
+    /// All the keys, side by side, in no set order.
+    pub fn keys(&self, budget: &Budget) -> Result<Vec<u64>> {
+        charge(self.len * self.words * 8, budget)?;
+        let mut keys: Vec<u64> = zeroed(self.len * self.words);
+        keys.clear();
+        self.each(budget, |key, _| push_key(&mut keys, key))?;
+        Ok(keys)
+    }
+
+    #[inline(always)]
+    fn each(&self, budget: &Budget, mut visit: impl FnMut(&[u64], u64)) -> Result<()> {
+        let (count, mut key) = (if self.is_direct() { 1 << self.bits } else { self.capacity }, Vec::new());
+        for first in (0..count).step_by(64) {
+            budget.poll()?;
+            // Whether a slot is taken cannot be predicted, so gather 64 answers without a branch.
+            let block = (first..count.min(first + 64)).rev();
+            let mut taken: u64 = match self.layout {
+                Layout::Packed => block.fold(0, |bits, slot| bits << 1 | u64::from(self.slots[slot] != 0)),
+                _ => block.fold(0, |bits, slot| bits << 1 | u64::from(self.cells.get(slot) != 0)),
+            };
+            while taken != 0 {
+                let slot: usize = first + taken.trailing_zeros() as usize;
+                taken &= taken - 1;
+                match self.layout {
+                    Layout::Direct => visit(&[slot as u64], self.cells.get(slot)),
+                    Layout::Packed => {
+                        visit(&[self.slots[slot] & !(u64::MAX << self.bits)], self.slots[slot] >> self.bits)
+                    }
+                    Layout::Apart => {
+                        key.clear();
+                        push_key(&mut key, key_at(&self.slots, slot, self.words));
+                        key[self.words - 1] ^= TAKEN;
+                        visit(&key, self.cells.get(slot));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
