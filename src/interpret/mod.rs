@@ -23,6 +23,8 @@ mod scene;
 mod start;
 mod statements;
 mod symmetry;
+#[cfg(test)]
+pub mod tests;
 
 pub use builtins::builtin;
 pub use expressions::{Evaluator, Frame};

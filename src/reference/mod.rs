@@ -8,6 +8,8 @@ mod component;
 mod graph;
 mod measures;
 mod stochastic;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
