@@ -145,3 +145,8 @@ fn literal_int(expr: &Expr) -> Option<i64> {
 fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// Whether the moves of a family differ in how many picks they make, so that `best` gives each one's as a list.
+pub fn picks_vary(family: &crate::program::Move) -> bool {
+    !flow::picks(&family.body).1
+}

@@ -3,13 +3,13 @@
 //! The watcher thread draws the progress line and may have to end the process, so all of it sits behind one lock.
 
 use std::fmt::Display;
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
 use std::time::{Duration, Instant};
 
 use super::Status;
 use crate::budget::{Observer, Progress, bytes, grouped};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Error, Result, Sources};
 
 const BUFFER: usize = 1 << 16;
 /// Work shows no progress line until it has been silent for this long.
@@ -33,7 +33,10 @@ struct Screen {
 
 /// What a command prints through. As a `Write` it is standard output, and never fails: a closed pipe ends the process.
 #[derive(Default)]
-pub struct Console {}
+pub struct Console {
+    /// The texts of the game that was loaded last, which errors point into.
+    pub sources: Sources,
+}
 
 impl Console {
     /// Writes a line to standard output.
@@ -52,7 +55,8 @@ impl Console {
     }
 
     pub fn render(&self, error: &Error) -> String {
-        format!("error: {}", error.0.message)
+        let plain = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+        self.sources.render(error, io::stderr().is_terminal() && !plain)
     }
 
     /// All of standard input.
@@ -60,6 +64,18 @@ impl Console {
         let mut input = Vec::new();
         wait_for(|| io::stdin().read_to_end(&mut input))?;
         Ok(input)
+    }
+
+    /// Shows a prompt and reads a line; `None` at the end of the input. A line from a pipe is echoed.
+    pub fn prompt(&mut self, prompt: &str) -> Result<Option<String>> {
+        screen().write(prompt.as_bytes());
+        let mut line = Vec::new();
+        wait_for(|| io::stdin().lock().read_until(b'\n', &mut line))?;
+        let text = String::from_utf8_lossy(&line).trim().to_owned();
+        if line.is_empty() || !io::stdin().is_terminal() {
+            self.say(&text);
+        }
+        Ok((!line.is_empty()).then_some(text))
     }
 }
 

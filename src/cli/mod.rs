@@ -1,9 +1,24 @@
 //! The command line: one file a command. This is the only code that prints.
 
+mod check;
+mod completions;
 mod console;
+mod eval;
+mod files;
 mod games;
+mod graph;
+mod json;
+mod judge;
+mod load;
 mod native;
+mod new;
 mod options;
+mod play;
+mod questions;
+mod solve;
+mod table;
+mod test;
+mod wording;
 
 use clap::{Parser, Subcommand};
 
@@ -20,15 +35,35 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Solve(solve::Arguments),
+    Judge(judge::Arguments),
+    Check(check::Arguments),
+    Test(test::Arguments),
     Native(native::Arguments),
+    Table(table::Arguments),
+    Eval(eval::Arguments),
+    Play(play::Arguments),
+    Graph(graph::Arguments),
     Games(games::Arguments),
+    New(new::Arguments),
+    Completions(completions::Arguments),
 }
 
 impl Command {
     fn run(self, console: &mut Console) -> Result<Status> {
         match self {
+            Command::Solve(arguments) => solve::run(arguments, console),
+            Command::Judge(arguments) => judge::run(arguments, console),
+            Command::Check(arguments) => check::run(arguments, console),
+            Command::Test(arguments) => test::run(arguments, console),
             Command::Native(arguments) => native::run(arguments, console),
+            Command::Table(arguments) => table::run(arguments, console),
+            Command::Eval(arguments) => eval::run(arguments, console),
+            Command::Play(arguments) => play::run(arguments, console),
+            Command::Graph(arguments) => graph::run(arguments, console),
             Command::Games(arguments) => games::run(arguments, console),
+            Command::New(arguments) => new::run(arguments, console),
+            Command::Completions(arguments) => Ok(completions::run(arguments, console)),
         }
     }
 }

@@ -2,11 +2,55 @@
 
 use std::time::Duration;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 
 use super::console::OBSERVER;
 use crate::budget::{Budget, Limits, parse_bytes, parse_duration};
 use crate::diagnostic::Result;
+
+#[derive(Args, Clone, Debug)]
+pub struct GameArguments {
+    /// A rule file, or the name of a bundled game
+    pub game: String,
+    /// Sets a parameter, a start value or `me`, such as stones=21, takes=1,3,4 or rows=@FILE
+    #[arg(value_name = "NAME=VALUE")]
+    pub settings: Vec<String>,
+}
+
+#[derive(Args, Clone, Debug, Default)]
+pub struct After {
+    /// Start from the position after these moves, such as 'take(3) take(1)'
+    #[arg(long, value_name = "MOVES")]
+    pub after: Option<String>,
+}
+
+#[derive(Args, Clone, Copy, Debug, Default)]
+#[command(next_help_heading = "Solving")]
+pub struct SolverOptions {
+    /// Treat the file as if it declared no symmetry
+    #[arg(long)]
+    pub no_symmetry: bool,
+    /// Answer from the file's claims where they apply
+    #[arg(long)]
+    pub trust: bool,
+    /// What does the solving
+    #[arg(long, value_enum, default_value_t)]
+    pub engine: EngineName,
+    /// Say which method was chosen and why, with positions, time and memory
+    #[arg(long)]
+    pub verbose: bool,
+    #[command(flatten)]
+    pub limits: LimitOptions,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum EngineName {
+    /// Compiled moves, and the fastest method that the rules allow
+    #[default]
+    Tuned,
+    /// The plain interpreter and the plain graph solver
+    Reference,
+}
 
 #[derive(Args, Clone, Copy, Debug, Default)]
 #[command(next_help_heading = "Limits")]

@@ -24,6 +24,8 @@ pub struct Position {
 #[derive(Debug)]
 pub struct Instance {
     pub program: Arc<Program>,
+    /// The parameters that were given.
+    pub parameters: Vec<(GlobalId, Value)>,
     pub globals: Vec<Value>,
     /// One for each state.
     pub extents: Vec<Extent>,
@@ -35,7 +37,13 @@ impl Instance {
     pub fn new(program: &Arc<Program>, parameters: &[(GlobalId, Value)], budget: &Budget) -> Result<Instance> {
         let (globals, extents) =
             bind(program, parameters, budget).map_err(|error| blame_requirement(error, program, parameters, budget))?;
-        Ok(Instance { program: Arc::clone(program), globals, extents, budget: budget.clone() })
+        Ok(Instance {
+            program: Arc::clone(program),
+            parameters: parameters.to_vec(),
+            globals,
+            extents,
+            budget: budget.clone(),
+        })
     }
 
     /// The value in a position of an expression that asks no question.

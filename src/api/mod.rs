@@ -1,0 +1,73 @@
+//! The public library. It is small and opaque, because whatever is public stays for good.
+
+mod answer;
+mod error;
+mod solver;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub use answer::{Answer, Outcome, Question};
+pub use error::{Error, ErrorKind};
+pub use solver::{Limits, Solver};
+
+use crate::diagnostic::Sources;
+use crate::program::Program;
+use crate::{bundled, check, text};
+
+/// A rule file that has been parsed and checked. It is cheap to clone, and can be shared between threads.
+#[derive(Clone)]
+pub struct Game {
+    program: Arc<Program>,
+    sources: Sources,
+    warnings: Vec<String>,
+}
+
+impl Game {
+    /// Checks the text of a rule file. Errors call the file `name`.
+    pub fn parse(name: &str, rules: impl AsRef<[u8]>) -> Result<Game, Error> {
+        let mut sources = Sources::default();
+        let text = text::decode(rules.as_ref().to_vec()).map_err(|error| Error::new(&sources, &[error]))?;
+        let file = sources.add(name, text);
+        let compiled = check::compile(&sources, file, &check::Options::default());
+        let (program, warnings) = compiled.map_err(|errors| Error::new(&sources, &errors))?;
+        let warnings = warnings.iter().map(|warning| sources.render(warning, false)).collect();
+        Ok(Game { program: Arc::new(program), sources, warnings })
+    }
+
+    /// One of the games that `zug games` lists.
+    pub fn bundled(name: &str) -> Result<Game, Error> {
+        let rules = bundled::find(name).map_err(|error| Error::new(&Sources::default(), &[error]))?;
+        Game::parse(&format!("{name}.game"), rules)
+    }
+
+    /// The title that the file gives with `game "..."`.
+    pub fn title(&self) -> Option<&str> {
+        self.program.title.as_deref()
+    }
+
+    /// What `zug check` would warn about, ready to print.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// A solver at the game's default start, with the default [`Limits`].
+    pub fn solver(&self) -> Result<Solver, Error> {
+        self.solver_within(Limits::default())
+    }
+
+    /// A solver whose clock starts now.
+    pub fn solver_within(&self, limits: Limits) -> Result<Solver, Error> {
+        Solver::new(self, limits)
+    }
+
+    fn error(&self, error: crate::diagnostic::Error) -> Error {
+        Error::new(&self.sources, &[error])
+    }
+}
+
+impl fmt::Debug for Game {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Game").field("title", &self.title()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,245 @@
+//! From `GAME` and `name=value` on the command line to a session that is ready for questions.
+
+use std::mem::ManuallyDrop;
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::options::{After, EngineName, GameArguments, SolverOptions};
+use super::{Console, files};
+use crate::budget::{Budget, bytes, grouped};
+use crate::bundled;
+use crate::check::{self, Extra};
+use crate::diagnostic::{Error, Result, Sources};
+use crate::interpret::Engine;
+use crate::program::{Program, Setting, Type};
+use crate::query::{self, Scene, Session, Situation, Trust};
+use crate::reference::Reference;
+use crate::value::Value;
+
+/// What a command adds to the rule file, and what it accepts.
+#[derive(Default)]
+pub struct Wanted<'a> {
+    /// Each with the name of the option that gave it. They become [`Program::extras`], in this order.
+    pub expressions: Vec<(&'a str, String)>,
+    pub claims: &'a [String],
+    /// Leave out the file's own claims.
+    pub no_claims: bool,
+    /// For a number, `name=a..b` is a [`Sweep`].
+    pub sweeps: bool,
+}
+
+/// `name=a..b`; never empty.
+#[derive(Clone)]
+pub struct Sweep {
+    pub setting: Setting,
+    pub values: RangeInclusive<i64>,
+}
+
+/// A loaded game. Dropping it prints what `--verbose` asks for, and leaves its tables for the process's end to free.
+pub struct Game {
+    /// The file's name without its folder and ending.
+    pub name: String,
+    pub program: Arc<Program>,
+    pub session: ManuallyDrop<Session>,
+    pub settings: Vec<(Setting, Value)>,
+    pub sweeps: Vec<Sweep>,
+    verbose: bool,
+}
+
+impl Console {
+    /// Starts the clock and loads a command's one game.
+    pub fn load(&mut self, arguments: &GameArguments, options: &SolverOptions, wanted: &Wanted) -> Result<Game> {
+        self.load_within(&options.limits.budget()?, arguments, options, wanted)
+    }
+
+    pub fn load_within(
+        &mut self,
+        budget: &Budget,
+        arguments: &GameArguments,
+        options: &SolverOptions,
+        wanted: &Wanted,
+    ) -> Result<Game> {
+        let (program, warnings) = self.compile(&arguments.game, options.no_symmetry, wanted)?;
+        warnings.iter().for_each(|warning| self.report(warning));
+        let program = Arc::new(program);
+        let mut session = Session::new(program.clone(), engine(options.engine), budget);
+        if options.trust {
+            session.trust = Trust::Always;
+        }
+        let stem = Path::new(&arguments.game).file_stem().unwrap_or_default();
+        let (name, session) = (stem.to_string_lossy().into_owned(), ManuallyDrop::new(session));
+        let mut game = Game { name, program, session, settings: Vec::new(), sweeps: Vec::new(), verbose: false };
+        for word in &arguments.settings {
+            game.set(word, wanted.sweeps)?;
+        }
+        game.verbose = options.verbose;
+        Ok(game)
+    }
+
+    /// The checked program and its warnings. Of several errors, it reports all but the last and returns that one.
+    pub fn compile(&mut self, game: &str, no_symmetry: bool, wanted: &Wanted) -> Result<(Program, Vec<Error>)> {
+        self.sources = Sources::default();
+        let (name, text) = rule_file(game)?;
+        let file = self.sources.add(&name, text);
+        let mut options = check::Options { no_symmetry, no_claims: wanted.no_claims, ..check::Options::default() };
+        for (origin, text) in &wanted.expressions {
+            options.extras.push(Extra::Expression(self.sources.add(origin, text.clone())));
+        }
+        for claim in wanted.claims {
+            options.extras.push(Extra::Claim(self.sources.add("--claim", claim.clone())));
+        }
+        check::compile(&self.sources, file, &options).map_err(|mut errors| {
+            let last = errors.pop().unwrap_or_else(|| Error::mistake("the rule file has a mistake"));
+            errors.iter().for_each(|error| self.report(error));
+            last
+        })
+    }
+}
+
+pub fn engine(name: EngineName) -> Box<dyn Engine> {
+    match name {
+        EngineName::Tuned | EngineName::Reference => Box::new(Reference::default()),
+    }
+}
+
+/// The name that errors show, and the text. A file comes before a bundled game of the same name.
+pub fn rule_file(game: &str) -> Result<(String, String)> {
+    let path = Path::new(game);
+    if (path.exists() && !path.is_dir()) || game.contains(['.', '/', '\\']) {
+        return Ok((game.to_owned(), files::read_text(path)?));
+    }
+    let file = format!("{game}.game");
+    let text = bundled::find(game).map_err(|error| match Path::new(&file).exists() {
+        true => error.help(format!("to use the file here, write `{file}`")),
+        false => error,
+    })?;
+    Ok((file, text.to_owned()))
+}
+
+/// Splits `name=value`. A comparison such as `n==3` is not one.
+pub fn split_setting(word: &str) -> Option<(&str, &str)> {
+    let (name, value) = word.split_once('=')?;
+    let name = name.trim();
+    let is_name = !name.is_empty() && name.chars().all(|c| c == '_' || c.is_alphanumeric() || !c.is_ascii());
+    (is_name && !value.starts_with('=')).then_some((name, value))
+}
+
+impl Game {
+    pub fn title(&self) -> &str {
+        self.program.title.as_deref().unwrap_or(&self.name)
+    }
+
+    pub fn trusts(&self) -> bool {
+        self.session.trust == Trust::Always
+    }
+
+    /// Where the command is to look: the start, or the position after `--after`.
+    pub fn situation(&mut self, after: &After) -> Result<Situation> {
+        self.session.start(&self.settings)?.follow(after.after.as_deref().unwrap_or_default())
+    }
+
+    /// The same, for expressions.
+    pub fn scene(&mut self, after: &After) -> Result<Scene> {
+        Ok(if after.after.is_some() { Scene::at(self.situation(after)?) } else { Scene::new(&self.settings) })
+    }
+
+    /// Says once, on standard error, that answers came from a claim.
+    pub fn label_claimed(&self, console: &Console) {
+        if let Some(claim) = self.session.basis.claim {
+            let claim = console.sources.text(claim).split_whitespace().collect::<Vec<_>>().join(" ");
+            console.remark(format!("note: answers are claimed, not solved: `{claim}`; `zug test` checks the claim"));
+        }
+    }
+
+    /// Frees the tables, for a command that goes on to another game.
+    pub fn release(mut self) {
+        self.tell();
+        *self.session = Session::new(self.program.clone(), Box::new(Reference::default()), &Budget::default());
+    }
+
+    fn set(&mut self, word: &str, sweeps: bool) -> Result<()> {
+        let Some((name, text)) = split_setting(word) else {
+            let help = "set a parameter or a start value as in `stones=21`, with no space around the `=`";
+            return Err(Error::mistake(format!("`{word}` is not of the form name=value")).help(help));
+        };
+        let setting = query::setting(&self.program, name)?;
+        if self
+            .settings
+            .iter()
+            .map(|(set, _)| set)
+            .chain(self.sweeps.iter().map(|sweep| &sweep.setting))
+            .any(|&set| set == setting)
+        {
+            return Err(Error::mistake(format!("`{name}` is set twice")));
+        }
+        let ty = query::setting_type(&self.program, setting);
+        let literal = |ty: &Type, text: &str| {
+            check::literal(&self.program, ty, text)
+                .map_err(|error| error.note(format!("in the value given for `{name}`")))
+        };
+        if let (Type::Int | Type::Rational, Some((low, high))) =
+            (ty, text.split_once("..").filter(|_| !text.starts_with('@')))
+        {
+            if !sweeps {
+                let help = "`zug table`, `zug pattern` and `zug test` run over a range";
+                return Err(Error::mistake(format!("`{name}` takes one value here, not the range {text}")).help(help));
+            }
+            let bound = |text: &str| literal(&Type::Int, text).map(|value| value.as_int().unwrap_or_default());
+            let high = match high.strip_prefix('<') {
+                Some(beyond) => bound(beyond)?.checked_sub(1),
+                None => Some(bound(high)?),
+            };
+            let low = bound(low)?;
+            let values = high.map(|high| low..=high).filter(|values| !values.is_empty());
+            let values = values.ok_or_else(|| Error::mistake(format!("the range {text} for `{name}` is empty")))?;
+            self.sweeps.push(Sweep { setting, values });
+            return Ok(());
+        }
+        let value = match text.strip_prefix('@') {
+            Some(path) => literal(ty, files::read_text(Path::new(path))?.trim())?,
+            None => literal(ty, text)?,
+        };
+        self.settings.push((setting, value));
+        Ok(())
+    }
+
+    fn tell(&mut self) {
+        if !std::mem::take(&mut self.verbose) {
+            return;
+        }
+        let console = Console::default();
+        self.session.notes().iter().for_each(|note| console.remark(format!("method: {note}")));
+        let progress = self.session.budget.progress();
+        let (positions, memory) = (grouped(progress.positions), bytes(progress.memory));
+        console.remark(format!("about {positions} positions in {:.1?}, using {memory}", progress.elapsed));
+    }
+}
+
+impl Drop for Game {
+    fn drop(&mut self) {
+        self.tell();
+    }
+}
+
+impl Sweep {
+    pub fn len(&self) -> u64 {
+        self.values.end().abs_diff(*self.values.start()).saturating_add(1)
+    }
+}
+
+/// How many starts the sweeps give together.
+pub fn start_count(sweeps: &[Sweep]) -> u64 {
+    sweeps.iter().fold(1, |count, sweep| count.saturating_mul(sweep.len()))
+}
+
+/// The value of each sweep in the start with this index. The last sweep varies fastest.
+pub fn start_values(sweeps: &[Sweep], mut index: u64) -> Vec<(Setting, Value)> {
+    let mut values = Vec::new();
+    for sweep in sweeps.iter().rev() {
+        values.push((sweep.setting, Value::Int(sweep.values.start().wrapping_add_unsigned(index % sweep.len()))));
+        index /= sweep.len();
+    }
+    values.reverse();
+    values
+}

@@ -1,0 +1,119 @@
+//! Which measure each question needs, and how its answer is read off a worth.
+
+use num_traits::Signed;
+
+use super::{Manner, Session, Situation};
+use crate::diagnostic::Result;
+use crate::model::{Bounds, Measure, Outcome, Traits, Worth};
+use crate::program::{Question, Type};
+use crate::value::Value;
+
+/// The cheapest measure that settles a question. For `best` and `positions`, the one that decides the game.
+#[inline]
+pub fn measure(traits: Traits, question: Question, exact: bool) -> Measure {
+    match question {
+        Question::Remoteness => Measure::Remoteness,
+        Question::Grundy => Measure::Grundy,
+        Question::Possible => Measure::Possible,
+        _ if traits.sums => Measure::Grundy,
+        _ => match (traits.chance, traits.points, exact) {
+            (false, false, _) => Measure::Outcome,
+            (false, true, _) => Measure::Score,
+            (true, false, false) => Measure::WinChance,
+            (true, false, true) => Measure::ExactWinChance,
+            (true, true, false) => Measure::ExpectedScore,
+            (true, true, true) => Measure::ExactExpectedScore,
+        },
+    }
+}
+
+/// The measure that says most about a move.
+pub fn ranking_measure(traits: Traits) -> Measure {
+    match measure(traits, Question::Outcome, false) {
+        Measure::Outcome => Measure::Remoteness,
+        other => other,
+    }
+}
+
+/// The type of the answer to any question but `best`.
+pub fn answer_type(traits: Traits, question: Question) -> Type {
+    match question {
+        Question::Outcome => Type::Outcome,
+        Question::Wins => Type::Bool,
+        Question::Remoteness => Type::Optional(Box::new(Type::Int)),
+        Question::Possible => Type::Set(Box::new(Type::Outcome)),
+        Question::Score | Question::WinChance if traits.chance => Type::Approximate,
+        _ => Type::Int,
+    }
+}
+
+/// The answer to a question, if this worth settles it.
+#[inline]
+pub fn read_off(question: Question, worth: &Worth) -> Option<Value> {
+    Some(match (question, worth) {
+        (Question::Possible, Worth::Possible(results)) => Value::Bits(u64::from(*results)),
+        (Question::Outcome, _) => Value::outcome(outcome(worth)?),
+        (Question::Wins, _) => Value::bool(outcome(worth)? == Outcome::Win),
+        (Question::Remoteness, Worth::Remoteness(_, moves)) => moves.map_or(Value::None, |n| Value::Int(n as i64)),
+        (Question::Grundy, Worth::Grundy(value)) => Value::Int(*value as i64),
+        (Question::Score, Worth::Score(score)) => Value::Int(*score),
+        (Question::Score, Worth::ExpectedScore(bounds))
+        | (Question::WinChance, Worth::WinChance { mine: bounds, .. }) => {
+            Value::Approximate(bounds.low.midpoint(bounds.high))
+        }
+        (Question::Score, Worth::ExactExpectedScore(value))
+        | (Question::WinChance, Worth::ExactWinChance { mine: value, .. }) => Value::rational((**value).clone()),
+        // Without chance, a win is certain or impossible.
+        (Question::WinChance, _) => Value::bool(outcome(worth)? == Outcome::Win),
+        _ => return None,
+    })
+}
+
+/// Who wins, if the worth says.
+pub(super) fn outcome(worth: &Worth) -> Option<Outcome> {
+    let sign = |above: bool, below: bool| Some(Outcome::ALL[1 + usize::from(above) - usize::from(below)]);
+    match worth {
+        Worth::Outcome(outcome) | Worth::Remoteness(outcome, _) => Some(*outcome),
+        Worth::Grundy(value) => sign(*value > 0, *value == 0),
+        Worth::Score(score) => sign(*score > 0, *score < 0),
+        Worth::ExactExpectedScore(score) => sign(score.is_positive(), score.is_negative()),
+        Worth::ExpectedScore(Bounds { low, high }) if *low > 0.0 || *high < 0.0 || low == high => {
+            sign(*low > 0.0, *high < 0.0)
+        }
+        _ => None,
+    }
+}
+
+impl Session {
+    #[inline]
+    pub(super) fn measured(&mut self, at: &Situation, question: Question, manner: Manner) -> Result<Value> {
+        let worth = self.worth(at, measure(self.program.traits, question, manner.exact), manner.trusted)?;
+        match self.answer(question, &worth) {
+            Some(value) => Ok(value),
+            None => self.settle_exactly(at, question),
+        }
+    }
+
+    /// As [`read_off`], and notes the error of an approximate answer in the basis.
+    #[inline]
+    pub fn answer(&mut self, question: Question, worth: &Worth) -> Option<Value> {
+        if let (Question::Score, Worth::ExpectedScore(bounds))
+        | (Question::WinChance, Worth::WinChance { mine: bounds, .. }) = (question, worth)
+        {
+            let middle = bounds.low.midpoint(bounds.high);
+            let error = (bounds.high - middle).max(middle - bounds.low);
+            self.basis.error_bound = Some(self.basis.error_bound.unwrap_or(0.0).max(error));
+        }
+        read_off(question, worth)
+    }
+
+    /// The sign of an expectation whose bounds lie on both sides of 0.
+    #[cold]
+    fn settle_exactly(&mut self, at: &Situation, question: Question) -> Result<Value> {
+        if !self.program.traits.points && question == Question::Score {
+            return Ok(Value::Int(0));
+        }
+        let worth = self.worth(at, measure(self.program.traits, question, true), false)?;
+        read_off(question, &worth).ok_or_else(|| super::Error::mistake("this question makes no sense for this game"))
+    }
+}
