@@ -6,3 +6,7 @@ mod run;
 mod games;
 
 mod seeds;
+
+mod language;
+
+mod mistakes;
