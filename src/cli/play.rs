@@ -67,7 +67,7 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     console.say(format!("{}. You play {}.\n{HELP}", wording::title(&game), players[usize::from(human)]));
     let dice = arguments.seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed);
     let mut play = Match { console, game, human, now: Moment { at, points: [0; 2] }, history: Vec::new(), dice };
-    play.show()?;
+    play.show();
     play.run()?;
     play.game.label_claimed(play.console);
     Ok(Status::Done)
@@ -89,7 +89,7 @@ impl Match<'_> {
                     let visits = returns.entry(self.now.at.parts.clone()).or_default();
                     *visits += 1;
                     if *visits <= if self.game.program.traits.chance { MOST_RETURNS } else { 1 } {
-                        self.make(choices.iter().find(|choice| choice.best).unwrap_or(&choices[0]))?;
+                        self.make(choices.iter().find(|choice| choice.best).unwrap_or(&choices[0]));
                         continue;
                     }
                     self.finish("zug keeps the turn for ever, so it is a draw")?
@@ -111,14 +111,18 @@ impl Match<'_> {
             if let Some(choice) = numbered.or_else(|| choices.iter().find(|choice| self.now.at.is_named(choice, &word)))
             {
                 self.history.push(self.now.clone());
-                return self.make(choice).map(|()| true);
+                self.make(choice);
+                return Ok(true);
             }
             match word.as_str() {
                 "quit" | "q" => break,
                 "hint" | "h" => self.list(choices, true, MOST_SHOWN),
                 "moves" | "m" => self.list(choices, false, usize::MAX),
                 "undo" | "u" if self.history.is_empty() => self.console.say("There is nothing to undo."),
-                "undo" | "u" => return self.undo(),
+                "undo" | "u" => {
+                    self.undo();
+                    return Ok(true);
+                }
                 "" | "help" | "?" => self.console.say(HELP),
                 _ => self.console.say(format!("`{}` is not one of the moves. {HELP}", word.escape_debug())),
             }
@@ -132,20 +136,22 @@ impl Match<'_> {
         if self.history.is_empty() {
             return Ok(false);
         }
-        match self.console.prompt("Type `undo`, or press Enter to leave> ")?.as_deref() {
-            Some("undo" | "u") => self.undo(),
-            _ => Ok(false),
+        let undone =
+            matches!(self.console.prompt("Type `undo`, or press Enter to leave> ")?.as_deref(), Some("undo" | "u"));
+        if undone {
+            self.undo();
         }
+        Ok(undone)
     }
 
-    fn undo(&mut self) -> Result<bool> {
+    fn undo(&mut self) {
         if let Some(earlier) = self.history.pop() {
             self.now = earlier;
         }
-        self.show().map(|()| true)
+        self.show();
     }
 
-    fn make(&mut self, choice: &Choice) -> Result<()> {
+    fn make(&mut self, choice: &Choice) {
         let branch = if self.game.program.traits.chance { self.roll(&choice.play.branches) } else { 0 };
         let (at, mover) = (&self.now.at, usize::from(self.now.at.mover));
         let mut line =
@@ -158,7 +164,7 @@ impl Match<'_> {
         }
         self.console.say(line);
         self.now.at = at.after(choice.part, &choice.play, branch);
-        self.show()
+        self.show();
     }
 
     fn roll(&mut self, branches: &[Successor]) -> usize {
@@ -170,7 +176,7 @@ impl Match<'_> {
         branches.iter().position(hit).unwrap_or(branches.len() - 1)
     }
 
-    fn show(&mut self) -> Result<()> {
+    fn show(&mut self) {
         let (mut facts, boards) = picture::sketch(&self.now.at);
         if self.game.program.traits.points {
             facts.extend(
@@ -186,7 +192,6 @@ impl Match<'_> {
         if !facts.is_empty() {
             self.console.say(format!("  {}", facts.join(", ")));
         }
-        self.game.session.budget.poll()
     }
 
     /// The numbered moves. With `hints`, the best come first and each has its value.

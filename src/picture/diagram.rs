@@ -73,8 +73,7 @@ impl Diagram {
                 let mut edges: BTreeMap<usize, Edge> = BTreeMap::new();
                 for ((choice, branch), &to) in branches.zip(&node.next) {
                     // Where all moves lose alike, none is worth marking.
-                    let best =
-                        choice.best && (outcome != Some(Outcome::Lose) || choices.iter().any(|other| !other.best));
+                    let best = choice.best && !matches!(worth, Worth::Grundy(0) | Worth::Outcome(Outcome::Lose));
                     if edges.get(&to).is_none_or(|known| best && !known.best) {
                         let label = at.write(0, &choice.play, Some(branch), false);
                         edges.insert(to, Edge { from: index, to, label, best, branch: choice.play.branches.len() > 1 });
@@ -101,6 +100,9 @@ impl Diagram {
         // Nodes are numbered breadth first, so a cycle is broken at its node that is nearest the start.
         let mut unplaced = 0..next.len();
         while let Some(node) = free.pop().or_else(|| unplaced.find(|&node| !placed[node])) {
+            // A move that leads back must lead upwards.
+            ranks[node] =
+                next[node].iter().filter(|&&to| placed[to]).map(|&to| ranks[to] + 1).fold(ranks[node], usize::max);
             placed[node] = true;
             for &to in next[node].iter().filter(|&&to| !placed[to]) {
                 ranks[to] = ranks[to].max(ranks[node] + 1);

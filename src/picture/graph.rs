@@ -12,6 +12,8 @@ const LINE: f64 = 15.0;
 const ROW_GAP: f64 = 58.0;
 /// The room beside a node for a move that leads back to it.
 const LOOP: f64 = 26.0;
+/// With more edges than this, only best moves are labelled.
+const MOST_LABELLED: usize = 12;
 const LABEL: Font = Font { size: 10.0, ..Font::CENTRED };
 
 type Point = (f64, f64);
@@ -108,7 +110,7 @@ impl Sheet<'_> {
             let half = LABEL.width(&edge.label) / 2.0 + 2.0;
             let clear =
                 taken.iter().all(|(other, reach)| (other.1 - y).abs() > 12.0 || (other.0 - x).abs() > reach + half);
-            if clear && (edge.best || self.diagram.edges.len() <= 40) {
+            if clear && (edge.best || self.diagram.edges.len() <= MOST_LABELLED) {
                 taken.push(((x, y), half));
                 svg.rectangle((x - half, y - 6.5), (2.0 * half, 13.0), r##"rx="3" fill="#ffffff" opacity="0.9""##);
                 svg.text((x, y), &edge.label, Font { colour: if edge.best { INK } else { "#66707d" }, ..LABEL });

@@ -68,8 +68,16 @@ impl Situation {
         Ok(false)
     }
 
-    /// The situation after a move in one part, when chance takes the given branch.
+    /// The situation after a move in one part, when chance takes the given branch. A sum drops its finished parts.
     pub fn after(&self, part: usize, play: &Play, branch: usize) -> Situation {
+        let mut next = self.left_by(part, play, branch);
+        if self.instance.program.traits.sums {
+            next.parts.retain(|part| !matches!(self.instance.expand_within(part, 1), Ok(Some(Expansion::End(_)))));
+        }
+        next
+    }
+
+    fn left_by(&self, part: usize, play: &Play, branch: usize) -> Situation {
         if !self.instance.program.traits.sums {
             return Situation::of(&self.instance, play.branches[branch].position.clone());
         }
@@ -102,7 +110,7 @@ impl Session {
         for (part, play) in moves {
             self.budget.poll()?;
             let worth = match (measure, &play.branches[..]) {
-                (Measure::Grundy, _) => self.worth(&at.after(part, &play, 0), measure, trusted)?,
+                (Measure::Grundy, _) => self.worth(&at.left_by(part, &play, 0), measure, trusted)?,
                 (Measure::Outcome | Measure::Remoteness | Measure::Score, [only]) => {
                     backed_up(self.worth_of_part(&at.instance, &only.position, measure, trusted)?, only)?
                 }

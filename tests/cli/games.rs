@@ -24,3 +24,41 @@ fn a_game_is_printed_as_it_is_written() {
     assert_eq!(zug(["games", "nim"]).run().status(0).stdout, text);
     zug(["games", "nimm"]).run().status(2).complains("no bundled game named `nimm`");
 }
+
+#[test]
+fn every_game_passes_its_own_tests_without_a_warning() {
+    let names = names();
+    // Two at a time, because the slowest few take most of the time.
+    std::thread::scope(|scope| {
+        for half in 0..2 {
+            let names = &names;
+            scope.spawn(move || {
+                for name in names.iter().skip(half).step_by(2) {
+                    assert_eq!(zug(["test", name]).run().status(0).says(": ok").stderr, "", "{name}");
+                }
+            });
+        }
+    });
+}
+
+#[test]
+fn a_new_game_passes_its_tests_and_overwrites_nothing() {
+    let text = zug(["new", "my {game}"]).run().status(0).file("my {game}.game");
+    assert_eq!(zug(["test", "a.game"]).file("a.game", text).run().status(0).stderr, "");
+    let refused = zug(["new", "mine"]).file("mine.game", "precious").run().status(2).complains("already exists");
+    assert_eq!(refused.file("mine.game"), "precious");
+    assert!(zug(["new", "copy.game", "--from", "nim"]).run().status(0).file("copy.game").contains("xor(heaps)"));
+}
+
+#[test]
+fn every_command_has_an_example_and_is_completed() {
+    let help = zug(["--help"]).run().status(0).says("Example").stdout;
+    let completions = zug(["completions", "bash"]).run().status(0).stdout;
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let commands: Vec<&str> = listed.filter_map(|line| line.split_whitespace().next()).collect();
+    assert!(commands.contains(&"solve"));
+    for command in commands.into_iter().filter(|&command| command != "help") {
+        zug([command, "--help"]).run().status(0).says("Example").says(&format!("zug {command}"));
+        assert!(completions.contains(command), "{command}");
+    }
+}

@@ -9,4 +9,11 @@ mod seeds;
 
 mod language;
 
+mod judge;
+mod library;
+mod limits;
 mod mistakes;
+mod questions;
+mod solve;
+mod testing;
+mod views;

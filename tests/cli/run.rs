@@ -86,8 +86,33 @@ impl Finished {
         self
     }
 
+    /// Standard output, which must be one JSON value.
+    #[track_caller]
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+
     /// A file in the folder where the program ran.
     pub fn file(&self, name: &str) -> String {
         fs::read_to_string(self.folder.path().join(name)).unwrap()
     }
+}
+
+/// `zug` with a command line that is split at spaces, except inside single quotes.
+pub fn command(line: &str) -> Run {
+    zug(words(line))
+}
+
+/// The same, with the rules saved as `a.game`.
+pub fn with_rules(rules: &str, line: &str) -> Run {
+    command(line).file("a.game", rules)
+}
+
+pub fn words(line: &str) -> Vec<String> {
+    let mut quoted = false;
+    let words = line.split(|c: char| {
+        quoted ^= c == '\'';
+        c == ' ' && !quoted
+    });
+    words.filter(|word| !word.is_empty()).map(|word| word.replace('\'', "")).collect()
 }

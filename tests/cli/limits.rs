@@ -1,0 +1,52 @@
+//! Limits on time and memory, and the ways in which a run is cut short from outside.
+
+use std::io::Read;
+use std::process::{Command, Stdio};
+
+use crate::run::{PROGRAM, with_rules};
+
+/// From 1 on, the positions never run out.
+const ENDLESS: &str = "state n: 0.. = 1
+    move grow(k in 1..2) when n > 0 { n = n + k }
+    judge cases until eof { read n  print outcome }";
+
+#[test]
+fn an_endless_game_stops_at_the_time_limit() {
+    for engine in ["tuned", "reference"] {
+        let stopped = with_rules(ENDLESS, &format!("solve a.game --timeout 200ms --engine {engine}")).run().status(3);
+        assert_eq!(stopped.complains("time limit of 200ms").complains("positions").complains("`--timeout`").stdout, "");
+    }
+}
+
+#[test]
+fn an_endless_game_stops_at_the_memory_limit() {
+    for engine in ["tuned", "reference"] {
+        let stopped = with_rules(ENDLESS, &format!("solve a.game --memory 60M --engine {engine}")).run().status(3);
+        stopped.complains("memory limit of 60 MiB").complains("`--memory`");
+    }
+}
+
+#[test]
+fn the_answers_before_a_limit_are_printed() {
+    let stopped = with_rules(ENDLESS, "judge a.game --memory 60M").stdin("0 0 1 0").run().status(3);
+    assert_eq!(stopped.stdout, "lose\nlose\n");
+}
+
+#[test]
+fn the_time_limit_holds_while_nothing_polls() {
+    let mut command = Command::new(PROGRAM);
+    command.args(["judge", "calendar", "--timeout", "100ms"]).stdin(Stdio::piped()).stderr(Stdio::null());
+    let mut child = command.spawn().unwrap();
+    let _never_closed = child.stdin.take();
+    assert_eq!(child.wait().unwrap().code(), Some(3));
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let mut command = Command::new(PROGRAM);
+    command.args(["table", "subtraction", "stones=0..30000", "--format", "csv"]);
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &[][..]));
+}
