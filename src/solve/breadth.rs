@@ -1,12 +1,12 @@
 //! Breadth-first search: the nearest win of a single player, and the walk over every reachable position.
 
-use super::memory::{key_at, make_room, push_key};
+use super::memory::{keep_if, key_at, make_room, push_key};
 use super::table::Table;
 use crate::budget::Budget;
 use crate::model::{Branch, End, Halt, Moves, Outcome, Rules};
 
 /// How many keys are gathered before any is looked up, so that their slots reach the cache meanwhile.
-pub const BATCH: usize = 128;
+pub const BATCH: usize = 256;
 
 /// The positions seen so far, in order of their distance from the starts.
 pub struct Walk {
@@ -60,28 +60,34 @@ impl Walk {
         let (mut moves, mut batch) = (Moves::default(), starts.to_vec());
         let (mut next, mut level_end, mut levels) = (0, 0, 0);
         loop {
-            let before: usize = self.positions();
-            make_room(&mut self.keys, batch.len(), budget)?;
-            for key in batch.chunks_exact(words) {
-                if self.seen.replace(key, 1, budget)? == 0 {
-                    push_key(&mut self.keys, key);
-                }
+            let mut kept: usize = 0;
+            for index in 0..batch.len() / words {
+                let new: bool = self.seen.replace(key_at(&batch, index, words), 1, budget)? == 0;
+                keep_if(new, &mut batch, index, &mut kept, words);
             }
+            make_room(&mut self.keys, kept * words, budget)?;
+            self.keys.extend_from_slice(&batch[..kept * words]);
             batch.clear();
-            budget.count((self.positions() - before) as u64);
-            if next == self.positions() {
+            budget.count(kept as u64);
+            if next * words == self.keys.len() {
                 return Ok(Arrival::Everywhere);
             } else if self.positions() > most {
                 return Ok(Arrival::TooMany);
             } else if next == level_end {
-                (level_end, levels) = (self.positions(), levels + 1);
+                if stop_at_win {
+                    // Only a census needs the positions behind the frontier.
+                    self.keys.drain(..next * words);
+                    next = 0;
+                }
+                (level_end, levels) = (self.keys.len() / words, levels + 1);
             }
             while next < level_end && batch.len() < BATCH {
                 budget.poll()?;
-                match rules.expand(key_at(&self.keys, next, words), &mut moves)? {
-                    Some(End::Outcome(Outcome::Win)) if stop_at_win => return Ok(Arrival::Won(levels - 1)),
-                    Some(_) => {}
-                    None => {
+                match rules.expand(key_at(&self.keys, next, words), &mut moves) {
+                    Err(halt) => return Err(halt),
+                    Ok(Some(End::Outcome(Outcome::Win))) if stop_at_win => return Ok(Arrival::Won(levels - 1)),
+                    Ok(Some(_)) => {}
+                    Ok(None) => {
                         for (branch, key) in moves.branches[..moves.len].iter().zip(moves.keys.chunks_exact(words)) {
                             if !branch.has(Branch::NOTHING) {
                                 self.seen.prefetch(key);

@@ -24,6 +24,8 @@ pub struct Chooser {
     cyclic: bool,
     /// Layers were tried for a single position. A second try would solve the shared positions again.
     tried_layers: bool,
+    /// Retrograde analysis has had its one chance to stop early. Many starts are better served by solving everything.
+    tried_deciding: bool,
     /// The positions that breadth-first searches have seen in all, and how many that must be for a try at retrograde
     /// analysis.
     walked: usize,
@@ -40,6 +42,7 @@ impl Chooser {
             one_player: rules.traits().one_player,
             cyclic: false,
             tried_layers: false,
+            tried_deciding: false,
             walked: 0,
             next_try: 1,
         }
@@ -189,7 +192,11 @@ impl Chooser {
             }
         }
         notes.add(Method::Retrograde, if self.cyclic { "play can go round a cycle" } else { "it was asked for" });
-        retrograde::solve(rules, &mut self.known, at, usize::MAX, &self.budget)?;
+        if self.known.scale == Scale::Outcome && !std::mem::replace(&mut self.tried_deciding, true) {
+            retrograde::decide(rules, &mut self.known, at, &self.budget)?;
+        } else {
+            retrograde::solve(rules, &mut self.known, at, usize::MAX, &self.budget)?;
+        }
         Ok(self.known.get(at))
     }
 }

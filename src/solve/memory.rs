@@ -78,3 +78,10 @@ pub fn push_key(keys: &mut Vec<u64>, key: &[u64]) {
 pub fn key_at(keys: &[u64], index: usize, words: usize) -> &[u64] {
     &keys[index * words..][..words]
 }
+
+/// Moves the key at `index` down to `kept`, and counts it as kept if it is new. Whether it is cannot be predicted.
+#[inline(always)]
+pub fn keep_if(new: bool, keys: &mut [u64], index: usize, kept: &mut usize, words: usize) {
+    keys.copy_within(index * words..(index + 1) * words, *kept * words);
+    *kept += usize::from(new);
+}

@@ -1,8 +1,10 @@
 //! Retrograde analysis, for games with cycles: discover forwards, then settle backwards with move counters.
 
+use std::hint::select_unpredictable;
+
 use super::breadth::BATCH;
 use super::known::Known;
-use super::memory::{charge, key_at, make_room, prefetch, push_key};
+use super::memory::{charge, keep_if, key_at, make_room, prefetch};
 use super::scale::{DRAW, LOSE, Scale, WIN, flip_possible};
 use super::table::Table;
 use crate::budget::Budget;
@@ -12,7 +14,10 @@ use crate::model::{Branch, Halt, Moves, Outcome, Rules};
 /// Ends every list of links. Link 0 is unused too, since a table cannot hold 0.
 const LAST: u32 = 1;
 /// How far ahead the backward pass asks for memory.
-const AHEAD: usize = 16;
+const AHEAD: usize = 96;
+const BLOCK: usize = 256;
+/// How many positions are discovered before the first look at whether they decide the start.
+const FIRST_STAGE: usize = 1 << 10;
 
 /// One branch, in the list of those that lead to the same position.
 #[derive(Clone, Copy)]
@@ -20,6 +25,15 @@ struct Link {
     next: u32,
     /// Twice the number of the position it leaves, plus one if the turn passes.
     from: u32,
+}
+
+/// A link as the backward pass meets it, with the note of the position that it leads to.
+#[derive(Clone, Copy)]
+struct Visit {
+    link: u32,
+    from: u32,
+    passes: bool,
+    note: u8,
 }
 
 /// The unsolved positions that a start reaches, and the solved ones that border them.
@@ -40,44 +54,67 @@ struct Graph<'a> {
 
 /// Solves every position that `at` reaches. Gives up, and returns false, if they are more than `most`.
 pub fn solve(rules: &dyn Rules, known: &mut Known, at: &[u64], most: usize, budget: &Budget) -> Result<bool, Halt> {
-    let mut graph = Graph {
-        budget,
-        words: at.len(),
-        keys: at.to_vec(),
-        heads: Table::new(rules.bits(), 32),
-        links: vec![Link { next: LAST, from: 0 }; 2],
-        move_of: vec![0; 2],
-        counters: Vec::new(),
-        leaves: Vec::new(),
-    };
-    graph.heads.replace(at, LAST.into(), budget)?;
-    let complete: bool = match at.len() {
-        1 => graph.discover(rules, known, most, 1)?,
-        words => graph.discover(rules, known, most, words)?,
-    };
-    if !complete {
-        return Ok(false);
+    let mut graph: Graph = Graph::new(rules, at, budget)?;
+    let complete: bool = graph.discover(rules, known, most)?;
+    if complete {
+        graph.settle(rules, known)?;
     }
-    charge(graph.counters.len() * 24, budget)?;
-    let codes: Vec<u64> = match known.scale {
-        Scale::Possible => graph.possible(rules.traits().chance)?,
-        scale => graph.outcomes(scale == Scale::Remoteness)?,
-    };
-    let Graph { keys, words, heads, links, .. } = graph;
-    drop((heads, links));
-    for (index, &code) in codes.iter().enumerate() {
-        budget.poll()?;
-        if index + AHEAD < codes.len() {
-            known.table.prefetch(key_at(&keys, index + AHEAD, words));
-        }
-        known.table.replace(key_at(&keys, index, words), code, budget)?;
-    }
-    Ok(true)
+    Ok(complete)
 }
 
-impl Graph<'_> {
+/// Solves the outcome of `at`, and stops early if it can: a win or a loss that is forced within the positions nearest
+/// to it holds whatever lies beyond them.
+pub fn decide(rules: &dyn Rules, known: &mut Known, at: &[u64], budget: &Budget) -> Result<(), Halt> {
+    let (mut graph, mut most) = (Graph::new(rules, at, budget)?, FIRST_STAGE);
+    while !graph.discover(rules, known, most)? {
+        graph.wins_and_losses(graph.counters.clone(), known)?;
+        if known.get(at) != 0 {
+            return Ok(());
+        }
+        most *= 16;
+    }
+    Ok(graph.settle(rules, known)?)
+}
+
+impl<'a> Graph<'a> {
+    fn new(rules: &dyn Rules, at: &[u64], budget: &'a Budget) -> Result<Graph<'a>> {
+        let mut heads = Table::new(rules.bits(), 32);
+        heads.replace(at, LAST.into(), budget)?;
+        let (links, move_of) = (vec![Link { next: LAST, from: 0 }; 2], vec![0; 2]);
+        Ok(Graph {
+            budget,
+            words: at.len(),
+            keys: at.to_vec(),
+            heads,
+            links,
+            move_of,
+            counters: Vec::new(),
+            leaves: Vec::new(),
+        })
+    }
+
+    /// Goes on expanding positions, nearest first. Returns false if it stops because they are more than `most`.
+    fn discover(&mut self, rules: &dyn Rules, known: &Known, most: usize) -> Result<bool, Halt> {
+        match self.words {
+            1 => self.expand(rules, known, most, 1),
+            words => self.expand(rules, known, most, words),
+        }
+    }
+
+    fn settle(&mut self, rules: &dyn Rules, known: &mut Known) -> Result<()> {
+        charge(self.counters.len() * 16, self.budget)?;
+        let counters: Vec<u32> = std::mem::take(&mut self.counters);
+        if known.scale == Scale::Possible {
+            return self.possible(counters, rules.traits().chance, &mut known.table);
+        }
+        // What is neither won nor lost can be played for ever, or to a draw.
+        let counters: Vec<u32> = self.wins_and_losses(counters, known)?;
+        let open = (0..).zip(counters).filter(|&(_, moves)| moves > 0);
+        self.record(&open.map(|(position, _)| (position, DRAW as u8)).collect::<Vec<_>>(), 0, &mut known.table)
+    }
+
     #[inline(always)]
-    fn discover(&mut self, rules: &dyn Rules, known: &Known, most: usize, words: usize) -> Result<bool, Halt> {
+    fn expand(&mut self, rules: &dyn Rules, known: &Known, most: usize, words: usize) -> Result<bool, Halt> {
         let (budget, chance) = (self.budget, rules.traits().chance);
         let (mut moves, mut batch) = (Moves::default(), Vec::new());
         while self.counters.len() < self.heads.len() {
@@ -109,15 +146,15 @@ impl Graph<'_> {
                 keys.chunks_exact(words).for_each(|key| self.heads.prefetch(key));
                 batch.extend_from_slice(keys);
             }
-            make_room(&mut self.keys, batch.len(), budget)?;
-            let links = self.links[first_link..].iter_mut().zip(first_link as u64..);
-            for (key, (link, number)) in batch.chunks_exact(words).zip(links) {
-                let head: u64 = self.heads.replace(key, number, budget)?;
+            let mut kept: usize = 0;
+            for (index, link) in self.links[first_link..].iter_mut().enumerate() {
+                let head: u64 =
+                    self.heads.replace(key_at(&batch, index, words), (first_link + index) as u64, budget)?;
                 link.next = LAST.max(head as u32);
-                if head == 0 {
-                    push_key(&mut self.keys, key);
-                }
+                keep_if(head == 0, &mut batch, index, &mut kept, words);
             }
+            make_room(&mut self.keys, kept * words, budget)?;
+            self.keys.extend_from_slice(&batch[..kept * words]);
             batch.clear();
             budget.count((self.counters.len() - first_position) as u64);
             if self.heads.len() > most {
@@ -142,79 +179,105 @@ impl Graph<'_> {
         Ok(count)
     }
 
-    /// Visits every branch into the given positions, each of which comes with a note, and empties the list. `visit`
-    /// gets the link's number, the position it leaves, whether the turn passes, and the note.
+    /// Visits every branch into the given positions, and empties the list. `visit` gets the branches a block at a time,
+    /// when the items of `wanted` for the positions they leave are on their way to the cache.
     #[inline(always)]
-    fn follow(&self, reached: &mut Vec<(u32, u8)>, mut visit: impl FnMut(usize, u32, bool, u8)) -> Result<()> {
-        for (position, _) in reached.iter_mut() {
-            *position = self.heads.get(key_at(&self.keys, *position as usize, self.words)) as u32;
+    fn follow<T>(
+        &self,
+        reached: &mut Vec<(u32, u8)>,
+        wanted: &mut [T],
+        mut visit: impl FnMut(&[Visit], &mut [T]),
+    ) -> Result<()> {
+        for block in reached.chunks_mut(BLOCK) {
+            block.iter().for_each(|&(position, _)| self.heads.prefetch(self.key(position)));
+            block.iter_mut().for_each(|(position, _)| *position = self.heads.get(self.key(*position)) as u32);
         }
         reached.retain(|&(link, _)| link != LAST);
+        let mut block: [Visit; BLOCK] = [Visit { link: 0, from: 0, passes: false, note: 0 }; BLOCK];
         // One step along every list in turn: a single list would wait for memory at each link.
         while !reached.is_empty() {
             let mut kept: usize = 0;
-            for index in 0..reached.len() {
+            for first in (0..reached.len()).step_by(BLOCK) {
                 self.budget.poll()?;
-                if let Some(&(later, _)) = reached.get(index + 2 * AHEAD) {
-                    prefetch(&self.links, later as usize);
+                let count: usize = BLOCK.min(reached.len() - first);
+                for (index, visit) in (first..).zip(&mut block[..count]) {
+                    if let Some(&(later, _)) = reached.get(index + AHEAD) {
+                        prefetch(&self.links, later as usize);
+                    }
+                    let (link, note) = reached[index];
+                    let Link { next, from } = self.links[link as usize];
+                    *visit = Visit { link, from: from / 2, passes: from % 2 == 1, note };
+                    prefetch(wanted, visit.from as usize);
+                    reached[kept] = (next, note);
+                    kept += usize::from(next != LAST);
                 }
-                let (number, note) = reached[index];
-                let Link { next, from } = self.links[number as usize];
-                visit(number as usize, from / 2, from % 2 == 1, note);
-                reached[kept] = (next, note);
-                kept += usize::from(next != LAST);
+                visit(&block[..count], wanted);
             }
             reached.truncate(kept);
         }
         Ok(())
     }
 
-    /// Settles wins and losses in order of distance. What is left can be played for ever, or to a draw.
-    fn outcomes(&mut self, distances: bool) -> Result<Vec<u64>> {
-        let mut codes: Vec<u64> = vec![DRAW; self.counters.len()];
-        let (mut counters, mut leaves) = (std::mem::take(&mut self.counters), std::mem::take(&mut self.leaves));
-        leaves.retain(|&(code, _)| code != DRAW);
+    fn key(&self, position: u32) -> &[u64] {
+        key_at(&self.keys, position as usize, self.words)
+    }
+
+    /// Enters positions in the table, each with its note plus `above` as its code.
+    fn record(&self, positions: &[(u32, u8)], above: u64, table: &mut Table) -> Result<()> {
+        for block in positions.chunks(BLOCK) {
+            self.budget.poll()?;
+            block.iter().for_each(|&(position, _)| table.prefetch(self.key(position)));
+            for &(position, note) in block {
+                table.replace(self.key(position), above | u64::from(note), self.budget)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Settles wins and losses in order of distance, and returns the counters, which are 0 for just those.
+    fn wins_and_losses(&self, mut counters: Vec<u32>, known: &mut Known) -> Result<Vec<u32>> {
+        let mut leaves: Vec<(u64, u32)> = self.leaves.clone();
+        leaves.extract_if(.., |(code, _)| *code == DRAW).for_each(|(_, position)| counters[position as usize] = 1);
         leaves.sort_unstable_by_key(|&(code, _)| std::cmp::Reverse(code));
         let (mut level, mut next_level) = (Vec::new(), Vec::new());
-        let mut distance: u64 = 0;
+        let (mut distance, mut settled) = (0, [(0, 0); BLOCK]);
         while !level.is_empty() || !leaves.is_empty() {
             if let (true, Some((code, _))) = (level.is_empty(), leaves.last()) {
                 distance = code >> 2;
             }
             while let Some((code, position)) = leaves.pop_if(|(code, _)| *code >> 2 == distance) {
-                codes[position as usize] = code;
                 level.push((position, (code & 3) as u8));
             }
-            distance += u64::from(distances);
-            self.follow(&mut level, |_, from, passes, outcome| {
-                let counter: &mut u32 = &mut counters[from as usize];
-                if *counter != 0 {
-                    let wins: bool = (u64::from(outcome) == WIN) != passes;
-                    *counter = if wins { 0 } else { *counter - 1 };
-                    if *counter == 0 {
-                        let outcome: u64 = if wins { WIN } else { LOSE };
-                        codes[from as usize] = distance << 2 | outcome;
-                        next_level.push((from, outcome as u8));
-                    }
+            self.record(&level, distance << 2, &mut known.table)?;
+            distance += u64::from(known.scale == Scale::Remoteness);
+            self.follow(&mut level, &mut counters, |visits, counters| {
+                // None of these tests can be predicted, so none is a branch.
+                let mut count: usize = 0;
+                for visit in visits {
+                    let (old, wins) = (counters[visit.from as usize], (u64::from(visit.note) == WIN) != visit.passes);
+                    let new: u32 = select_unpredictable(wins, 0, old.saturating_sub(1));
+                    counters[visit.from as usize] = new;
+                    settled[count] = (visit.from, select_unpredictable(wins, WIN, LOSE) as u8);
+                    count += usize::from((old != 0) & (new == 0));
                 }
+                next_level.extend_from_slice(&settled[..count]);
             })?;
             std::mem::swap(&mut level, &mut next_level);
         }
-        Ok(codes)
+        Ok(counters)
     }
 
     /// Spreads results backwards, from the leaves and from the positions where play can be kept going for certain.
-    fn possible(&mut self, chance: bool) -> Result<Vec<u64>> {
-        let mut counters: Vec<u32> = std::mem::take(&mut self.counters);
+    fn possible(&self, mut counters: Vec<u32>, chance: bool, table: &mut Table) -> Result<()> {
         let mut may_end: Vec<bool> = vec![false; self.move_of.len()];
         let mut level: Vec<(u32, u8)> = self.leaves.iter().map(|&(_, position)| (position, 0)).collect();
         let mut next_level: Vec<(u32, u8)> = Vec::new();
         while !level.is_empty() {
-            self.follow(&mut level, |link, from, _, _| {
-                if !chance || !std::mem::replace(&mut may_end[self.move_of[link] as usize], true) {
-                    counters[from as usize] -= 1;
-                    if counters[from as usize] == 0 {
-                        next_level.push((from, 0));
+            self.follow(&mut level, &mut counters, |visits, counters| {
+                for &Visit { link, from, .. } in visits {
+                    if !chance || !std::mem::replace(&mut may_end[self.move_of[link as usize] as usize], true) {
+                        counters[from as usize] -= 1;
+                        next_level.extend((counters[from as usize] == 0).then_some((from, 0)));
                     }
                 }
             })?;
@@ -223,19 +286,19 @@ impl Graph<'_> {
         let endless = (0..).zip(&counters).filter(|&(_, &moves)| moves > 0);
         level.extend(endless.map(|(position, _)| (position, Outcome::Draw.bit())));
         level.extend(self.leaves.iter().map(|&(code, position)| (position, code as u8)));
-        let mut codes: Vec<u64> = vec![0; counters.len()];
-        level.iter().for_each(|&(position, set)| codes[position as usize] = set.into());
+        let mut sets: Vec<u8> = vec![0; counters.len()];
+        level.iter().for_each(|&(position, set)| sets[position as usize] = set);
         while !level.is_empty() {
-            self.follow(&mut level, |_, from, passes, set| {
-                let set: u64 = if passes { flip_possible(set.into()) } else { set.into() };
-                let new: u64 = set & !codes[from as usize];
-                if new != 0 {
-                    codes[from as usize] |= new;
-                    next_level.push((from, new as u8));
+            self.follow(&mut level, &mut sets, |visits, sets| {
+                for &Visit { from, passes, note, .. } in visits {
+                    let new: u8 = if passes { flip_possible(note.into()) as u8 } else { note } & !sets[from as usize];
+                    sets[from as usize] |= new;
+                    next_level.extend((new != 0).then_some((from, new)));
                 }
             })?;
             std::mem::swap(&mut level, &mut next_level);
         }
-        Ok(codes)
+        level.extend((0..).zip(sets));
+        self.record(&level, 0, table)
     }
 }

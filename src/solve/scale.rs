@@ -1,5 +1,7 @@
 //! The measures whose values are whole numbers: their codes in a table, and how moves combine them.
 
+use std::hint::select_unpredictable;
+
 use crate::diagnostic::{Error, Result};
 use crate::model::{Branch, End, Measure, Outcome, Worth};
 
@@ -75,7 +77,7 @@ impl Scale {
                 let code: u64 = if child == DRAW { DRAW } else { (child + 4) ^ if again { 0 } else { WIN ^ LOSE } };
                 // Among wins the nearest is best, and among losses the farthest.
                 let rank = |code: u64| (code & 3) << 62 | if code & 3 == WIN { !code >> 2 } else { code >> 2 };
-                if rank(code) > rank(best) { code } else { best }
+                select_unpredictable(rank(code) > rank(best), code, best)
             }
             Scale::Score => {
                 let rest: i64 = if again { score(child) } else { -score(child) };
@@ -131,12 +133,12 @@ pub fn flip_possible(set: u64) -> u64 {
 }
 
 /// The code of the Grundy value, from those of all the branches. A branch to nothing has the code of 0.
-pub fn mex(branches: &[Branch], codes: &[u64], reached: &mut Vec<bool>) -> u64 {
+pub fn mex(branches: &[(Branch, u64)], reached: &mut Vec<bool>) -> u64 {
     let count: usize = branches.len();
     reached.clear();
     reached.resize(count + 2, false);
     let mut sum: u64 = 0;
-    for (branch, code) in branches.iter().zip(codes).rev() {
+    for (branch, code) in branches.iter().rev() {
         sum ^= code - 1;
         if branch.has(Branch::FIRST) {
             reached[sum.min(count as u64 + 1) as usize] = true;

@@ -36,7 +36,8 @@ pub struct Search {
     waiting_keys: Vec<u64>,
     moves: Moves,
     unsolved: Vec<usize>,
-    codes: Vec<u64>,
+    /// For a Grundy value, each branch and its code.
+    codes: Vec<(Branch, u64)>,
     reached: Vec<bool>,
 }
 
@@ -152,7 +153,7 @@ impl Search {
             } else if code == 0 {
                 frame.unlisted = true;
             } else if scale == Scale::Grundy {
-                self.codes.push(code);
+                self.codes.push((branch, code));
             } else {
                 frame.best = scale.fold(frame.best, code, branch, moves.gains[index])?;
                 if scale.decides(frame.best) {
@@ -163,7 +164,7 @@ impl Search {
         if scale == Scale::Grundy {
             frame.unlisted = !self.unsolved.is_empty();
             if !frame.unlisted {
-                frame.best = mex(branches, &self.codes, &mut self.reached);
+                frame.best = mex(&self.codes, &mut self.reached);
             }
         }
         frame.room = frame.room.saturating_mul(4);

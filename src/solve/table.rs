@@ -1,11 +1,15 @@
 //! A map from keys to numbers above 0, which takes the smallest layout that its contents allow.
 
+use std::hint::select_unpredictable;
+
 use super::memory::{charge, key_at, prefetch, push_key, zeroed};
 use crate::budget::Budget;
 use crate::diagnostic::Result;
 
 /// The top bit of a key's last word, which no key uses.
 const TAKEN: u64 = 1 << 63;
+/// Probing starts at a multiple of this many slots, which fill one cache line if keys have one word.
+const BUCKET: usize = 8;
 const FIRST_CAPACITY: usize = 32;
 const HASHER: ahash::RandomState = ahash::RandomState::with_seeds(0, 0, 0, 0);
 
@@ -79,6 +83,8 @@ pub struct Table {
     bits: u32,
     words: usize,
     slots: Vec<u64>,
+    /// Where in `slots` the first cache line begins, and so the first slot.
+    origin: usize,
     cells: Cells,
     capacity: usize,
     len: usize,
@@ -98,7 +104,7 @@ impl Table {
 
     /// For one partition of a layer, with `capacity` slots, three quarters of which can be filled.
     pub fn partition(bits: u32, width: u32, capacity: usize, budget: &Budget) -> Result<Table> {
-        let capacity: usize = capacity.max(4);
+        let capacity: usize = capacity.max(1).next_multiple_of(BUCKET);
         charge(Table::plan(bits, width, capacity, true).1, budget)?;
         Ok(Table::shaped(bits, width, capacity, true))
     }
@@ -124,12 +130,13 @@ impl Table {
         let layout: Layout = Table::plan(bits, width, capacity, partition).0;
         let (slots, cells) = match layout {
             Layout::Direct => (Vec::new(), Cells::new(1 << bits, width)),
-            Layout::Packed => (zeroed(capacity), Cells::default()),
-            Layout::Apart => (zeroed(capacity * words), Cells::new(capacity, width)),
+            Layout::Packed => (zeroed(capacity + BUCKET), Cells::default()),
+            Layout::Apart => (zeroed(capacity * words + BUCKET), Cells::new(capacity, width)),
         };
         let full: usize = if layout == Layout::Direct { usize::MAX } else { capacity - capacity / 4 };
         let largest: u64 = if layout == Layout::Packed { u64::MAX >> bits } else { cells.mask };
-        Table { layout, bits, words, slots, cells, capacity, len: 0, full, largest, partition }
+        let origin: usize = slots.as_ptr().addr().wrapping_neg() / 8 % BUCKET;
+        Table { layout, bits, words, slots, origin, cells, capacity, len: 0, full, largest, partition }
     }
 
     pub fn len(&self) -> usize {
@@ -143,44 +150,59 @@ impl Table {
     /// The slot to try first. It follows the hash's high bits, so growing reads and writes memory in order.
     #[inline(always)]
     fn home(&self, hash: u64) -> usize {
-        ((u128::from(hash) * self.capacity as u128) >> 64) as usize
+        ((u128::from(hash) * self.capacity as u128) >> 64) as usize & !(BUCKET - 1)
     }
 
     #[inline(always)]
-    fn after(&self, slot: usize) -> usize {
-        if slot + 1 == self.capacity { 0 } else { slot + 1 }
+    fn after(&self, slot: usize, step: usize) -> usize {
+        if slot + step == self.capacity { 0 } else { slot + step }
+    }
+
+    #[inline(always)]
+    fn slot(&self, slot: usize) -> &[u64] {
+        key_at(&self.slots[self.origin..], slot, self.words)
     }
 
     /// The slot that holds the key or would, and the value there.
     #[inline(always)]
     fn find(&self, key: &[u64], hash: u64) -> (usize, u64) {
-        let mut slot: usize = self.home(hash);
         if self.layout == Layout::Packed {
-            let (key, mask) = (key[0], !(u64::MAX << self.bits));
-            while self.slots[slot] & mask != key && self.slots[slot] != 0 {
-                slot = self.after(slot);
-            }
-            return (slot, self.slots[slot] >> self.bits);
+            let slot: usize = self.find_word(key[0], !(u64::MAX << self.bits), self.home(hash));
+            return (slot, self.slots[self.origin + slot] >> self.bits);
         }
-        if let [key] = key {
-            while self.slots[slot] != key | TAKEN && self.slots[slot] != 0 {
-                slot = self.after(slot);
-            }
-        } else {
-            slot = self.find_words(key, slot);
-        }
+        let slot: usize = match key {
+            [word] => self.find_word(word | TAKEN, u64::MAX, self.home(hash)),
+            _ => self.find_words(key, self.home(hash)),
+        };
         (slot, self.cells.get(slot))
+    }
+
+    /// Looks through a bucket at a time with no branch, since where a probe will stop cannot be predicted.
+    #[inline(always)]
+    fn find_word(&self, word: u64, mask: u64, mut first: usize) -> usize {
+        loop {
+            let bucket: &[u64] = &self.slots[self.origin + first..][..BUCKET];
+            // A bucket fills from the front, so the number of keys in it is the place for the next.
+            let mut place: usize = bucket.iter().map(|&held| usize::from(held != 0)).sum();
+            for (index, held) in bucket.iter().enumerate().rev() {
+                place = select_unpredictable(held & mask == word, index, place);
+            }
+            if place < BUCKET {
+                return first + place;
+            }
+            first = self.after(first, BUCKET);
+        }
     }
 
     #[inline(never)]
     fn find_words(&self, key: &[u64], mut slot: usize) -> usize {
         let last: usize = self.words - 1;
         loop {
-            let held: &[u64] = key_at(&self.slots, slot, self.words);
+            let held: &[u64] = self.slot(slot);
             if held[last] == 0 || held[last] == key[last] | TAKEN && held[..last].iter().eq(&key[..last]) {
                 return slot;
             }
-            slot = self.after(slot);
+            slot = self.after(slot, 1);
         }
     }
 
@@ -204,7 +226,9 @@ impl Table {
     #[inline(always)]
     pub fn prefetch_hashed(&self, hash: u64) {
         let slot: usize = self.home(hash);
-        prefetch(&self.slots, slot * self.words);
+        prefetch(&self.slots, self.origin + slot * self.words);
+        // A few probes go on to the next line, and each would wait as long as dozens of prefetches take.
+        prefetch(&self.slots, self.origin + slot * self.words + BUCKET);
         if self.layout == Layout::Apart {
             self.cells.prefetch(slot);
         }
@@ -239,10 +263,10 @@ impl Table {
         self.len += usize::from(old == 0);
         match self.layout {
             Layout::Direct => self.cells.toggle(slot, old ^ value),
-            Layout::Packed => self.slots[slot] = value << self.bits | key[0],
+            Layout::Packed => self.slots[self.origin + slot] = value << self.bits | key[0],
             Layout::Apart => {
                 self.cells.toggle(slot, old ^ value);
-                let (held, last) = (&mut self.slots[slot * self.words..][..self.words], self.words - 1);
+                let (held, last) = (&mut self.slots[self.origin + slot * self.words..][..self.words], self.words - 1);
                 if last > 0 {
                     held.copy_from_slice(key);
                 }
@@ -260,10 +284,19 @@ impl Table {
             widest |= self.slots.iter().fold(0, |all, slot| all | slot) >> self.bits;
         }
         let width: u32 = (widest.ilog2() + 1).next_power_of_two();
-        let capacity: usize = if self.len >= self.full { self.capacity * 2 } else { self.capacity.max(self.len * 2) };
+        let growth: usize = if self.capacity < 1 << 16 { 4 } else { 2 };
+        let capacity: usize = if self.len >= self.full {
+            self.capacity * growth
+        } else {
+            self.capacity.max((self.len * 2).next_multiple_of(BUCKET))
+        };
         charge(Table::plan(self.bits, width, capacity, self.partition).1, budget)?;
         let mut larger: Table = Table::shaped(self.bits, width, capacity, self.partition);
-        self.each(budget, |key, value| _ = larger.write(key, |_| value))?;
+        self.each(
+            budget,
+            #[inline(always)]
+            |key, value| _ = larger.write(key, |_| value),
+        )?;
         *self = larger;
         Ok(())
     }
@@ -271,9 +304,18 @@ impl Table {
     /// All the keys, side by side, in no set order.
     pub fn keys(&self, budget: &Budget) -> Result<Vec<u64>> {
         charge(self.len * self.words * 8, budget)?;
-        let mut keys: Vec<u64> = zeroed(self.len * self.words);
-        keys.clear();
-        self.each(budget, |key, _| push_key(&mut keys, key))?;
+        let mut keys: Vec<u64> = zeroed(self.len * self.words + 1);
+        if self.words == 1 && !self.is_direct() {
+            let (mask, mut kept) = (!(u64::MAX << self.bits), 0);
+            for &held in &self.slots {
+                keys[kept] = held & mask;
+                kept += usize::from(held != 0);
+            }
+            keys.pop();
+        } else {
+            keys.clear();
+            self.each(budget, |key, _| push_key(&mut keys, key))?;
+        }
         Ok(keys)
     }
 
@@ -285,7 +327,9 @@ impl Table {
             // Whether a slot is taken cannot be predicted, so gather 64 answers without a branch.
             let block = (first..count.min(first + 64)).rev();
             let mut taken: u64 = match self.layout {
-                Layout::Packed => block.fold(0, |bits, slot| bits << 1 | u64::from(self.slots[slot] != 0)),
+                Layout::Packed => {
+                    block.fold(0, |bits, slot| bits << 1 | u64::from(self.slots[self.origin + slot] != 0))
+                }
                 _ => block.fold(0, |bits, slot| bits << 1 | u64::from(self.cells.get(slot) != 0)),
             };
             while taken != 0 {
@@ -293,12 +337,13 @@ impl Table {
                 taken &= taken - 1;
                 match self.layout {
                     Layout::Direct => visit(&[slot as u64], self.cells.get(slot)),
-                    Layout::Packed => {
-                        visit(&[self.slots[slot] & !(u64::MAX << self.bits)], self.slots[slot] >> self.bits)
-                    }
+                    Layout::Packed => visit(
+                        &[self.slots[self.origin + slot] & !(u64::MAX << self.bits)],
+                        self.slots[self.origin + slot] >> self.bits,
+                    ),
                     Layout::Apart => {
                         key.clear();
-                        push_key(&mut key, key_at(&self.slots, slot, self.words));
+                        push_key(&mut key, self.slot(slot));
                         key[self.words - 1] ^= TAKEN;
                         visit(&key, self.cells.get(slot));
                     }

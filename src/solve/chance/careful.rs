@@ -13,13 +13,22 @@ use crate::diagnostic::Result;
 /// The first nudge, relative to the values. The correction is of the order of their rounding, and this of its own.
 const FIRST_NUDGE: f64 = 1e-30;
 
+/// What the systems of one part have shown about elimination. They all have much the same graph.
+struct Effort<'a> {
+    budget: &'a Budget,
+    /// The work to allow its next try, as a number of sweeps.
+    allowance: usize,
+    succeeded: bool,
+}
+
 pub fn solve(part: &Part, ranges: &mut [Range]) -> Result<()> {
+    let mut effort = Effort { budget: part.budget, allowance: 64, succeeded: false };
     let unknowns = Unknowns::new(part);
     let mut bounds: Option<(Vec<f64>, Vec<f64>)> = None;
     if part.inherited_width(ranges).is_finite()
-        && let Some(lows) = bound(unknowns.bounding(ranges, 0)?, Vec::new(), 0, part.budget)?
+        && let Some(lows) = bound(unknowns.bounding(ranges, 0)?, Vec::new(), 0, &mut effort)?
     {
-        bounds = highs(unknowns.bounding(ranges, 1)?, &lows, part)?.map(|highs| (lows, highs));
+        bounds = highs(unknowns.bounding(ranges, 1)?, &lows, part, &mut effort)?.map(|highs| (lows, highs));
     }
     for (index, side) in unknowns.sides().enumerate() {
         let [low, high] = match &bounds {
@@ -37,9 +46,9 @@ pub fn solve(part: &Part, ranges: &mut [Range]) -> Result<()> {
 
 /// Play that stalls would gather nudges for ever. So hold the minimiser to one strategy, which can only raise the
 /// values, and merge each set of unknowns that the maximiser can stay in, since they are all worth the same.
-fn highs(mut system: Vec<Unknown<f64>>, lows: &[f64], part: &Part) -> Result<Option<Vec<f64>>> {
+fn highs(mut system: Vec<Unknown<f64>>, lows: &[f64], part: &Part, effort: &mut Effort) -> Result<Option<Vec<f64>>> {
     if part.points {
-        return bound(system, lows.to_vec(), 1, part.budget);
+        return bound(system, lows.to_vec(), 1, effort);
     }
     let stalls: Vec<Option<usize>> = ends::minimiser_stalls(&system, part.budget)?;
     for (unknown, stall) in system.iter_mut().zip(stalls).filter(|(unknown, _)| !unknown.maximises) {
@@ -48,13 +57,18 @@ fn highs(mut system: Vec<Unknown<f64>>, lows: &[f64], part: &Part) -> Result<Opt
     let (merged, classes) = ends::merge(system, part.budget)?;
     let mut guess: Vec<f64> = vec![0.0; merged.len()];
     classes.iter().zip(lows).for_each(|(&class, &low)| guess[class] = low);
-    Ok(bound(merged, guess, 1, part.budget)?.map(|highs| classes.iter().map(|&class| highs[class]).collect()))
+    Ok(bound(merged, guess, 1, effort)?.map(|highs| classes.iter().map(|&class| highs[class]).collect()))
 }
 
 /// Proven bounds from below (`end` 0) or above (1). None if floating point cannot give any.
-fn bound(mut system: Vec<Unknown<f64>>, mut base: Vec<f64>, end: usize, budget: &Budget) -> Result<Option<Vec<f64>>> {
+fn bound(
+    mut system: Vec<Unknown<f64>>,
+    mut base: Vec<f64>,
+    end: usize,
+    effort: &mut Effort,
+) -> Result<Option<Vec<f64>>> {
     base.resize(system.len(), 0.0);
-    let sweeps: Option<usize> = approach(&system, &mut base, 0.0, budget)?;
+    let sweeps: Option<usize> = approach(&system, &mut base, 0.0, effort)?;
     for (unknown, &own) in system.iter_mut().zip(&base) {
         unknown.floor = unknown.floor.map(|_| -own);
         unknown.rows.iter_mut().for_each(|row| row.constant = row.excess(own, &base)[end]);
@@ -67,7 +81,7 @@ fn bound(mut system: Vec<Unknown<f64>>, mut base: Vec<f64>, end: usize, budget: 
         let mut nudged: Vec<Unknown<f64>> = system.clone();
         nudged.iter_mut().flat_map(|unknown| &mut unknown.rows).for_each(|row| row.constant += [-nudge, nudge][end]);
         let mut corrections: Vec<f64> = vec![0.0; system.len()];
-        approach(&nudged, &mut corrections, nudge / 4.0, budget)?;
+        approach(&nudged, &mut corrections, nudge / 4.0, effort)?;
         if std::mem::take(&mut coarse) && largest(&corrections) > ADDED_WIDTH * size {
             nudge = size * FIRST_NUDGE;
         } else if holds(&system, &corrections, end) {
@@ -94,7 +108,8 @@ fn holds(system: &[Unknown<f64>], values: &[f64], end: usize) -> bool {
 
 /// Brings `values` near the solution. Sweeps suit play that soon ends and elimination suits a thin graph, so they take
 /// turns, with ever more work. Returns the number of sweeps if it was they that finished.
-fn approach(system: &[Unknown<f64>], values: &mut Vec<f64>, enough: f64, budget: &Budget) -> Result<Option<usize>> {
+fn approach(system: &[Unknown<f64>], values: &mut Vec<f64>, enough: f64, effort: &mut Effort) -> Result<Option<usize>> {
+    let budget: &Budget = effort.budget;
     let size: usize = system.iter().flat_map(|unknown| &unknown.rows).map(|row| row.terms.len() + 1).sum();
     for sweeps in 1_usize.. {
         let mut change: f64 = 0.0;
@@ -105,12 +120,16 @@ fn approach(system: &[Unknown<f64>], values: &mut Vec<f64>, enough: f64, budget:
         }
         let settled: bool = change <= enough.max(f64::noise(values));
         // A small change may also mean very slow progress, so a small system is always eliminated.
-        if sweeps.is_power_of_two() && sweeps >= 64 || settled && size < 1000 {
+        if sweeps == effort.allowance || effort.succeeded && sweeps == 8 || settled && (size < 1000 || effort.succeeded)
+        {
             let opening = strategy::opening(system, values, budget)?;
-            if let Some(solution) = strategy::improve(system, opening, size * sweeps / 4 + 100_000, budget)? {
+            let solution = strategy::improve(system, opening, size * effort.allowance / 4 + 100_000, budget)?;
+            effort.succeeded = solution.is_some();
+            if let Some(solution) = solution {
                 *values = solution;
                 break;
             }
+            effort.allowance *= 4;
         }
         if settled {
             return Ok(Some(sweeps));

@@ -25,12 +25,15 @@ pub fn solve<N: Number>(mut rows: Vec<Row<N>>, work: &mut usize, budget: &Budget
     // Markowitz's rule: next, the unknown that can add the fewest terms.
     let cost = |rows: &[Row<N>], live: &[usize], index: usize| Reverse((rows[index].terms.len() * live[index], index));
     let mut queue: BinaryHeap<_> = (0..rows.len()).map(|index| cost(&rows, &live, index)).collect();
+    // The lowest cost that each unknown is queued at. A cost that has risen is noticed when it comes up.
+    let mut lowest: Vec<_> = (0..rows.len()).map(|index| cost(&rows, &live, index)).collect();
     let (mut order, mut eliminated) = (Vec::new(), vec![false; rows.len()]);
     while let Some(queued @ Reverse((_, pivot))) = queue.pop() {
-        if eliminated[pivot] {
+        if eliminated[pivot] || queued != lowest[pivot] {
             continue;
         } else if cost(&rows, &live, pivot) < queued {
-            queue.push(cost(&rows, &live, pivot));
+            lowest[pivot] = cost(&rows, &live, pivot);
+            queue.push(lowest[pivot]);
             continue;
         }
         let Some(row) = without_loop(&rows[pivot], pivot) else { return Ok(None) };
@@ -47,7 +50,10 @@ pub fn solve<N: Number>(mut rows: Vec<Row<N>>, work: &mut usize, budget: &Budget
         }
         for &(unknown, _) in &row.terms {
             live[unknown] -= 1;
-            queue.push(cost(&rows, &live, unknown));
+            if cost(&rows, &live, unknown) > lowest[unknown] {
+                lowest[unknown] = cost(&rows, &live, unknown);
+                queue.push(lowest[unknown]);
+            }
         }
         rows[pivot] = row;
     }

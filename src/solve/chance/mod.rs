@@ -15,7 +15,7 @@ mod quick;
 mod strategy;
 mod system;
 
-use super::memory::{key_at, make_room, push_key};
+use super::memory::{key_at, make_room, prefetch, push_key};
 use super::table::Table;
 use super::{Method, Notes};
 use crate::budget::Budget;
@@ -189,14 +189,14 @@ impl Chance {
         self.make_room(count)?;
         self.stack.make_room(count, &self.budget)?;
         let moves: Moves = std::mem::take(&mut self.moves);
-        if !self.numbers.is_direct() {
-            moves.keys.chunks_exact(words).take(count).for_each(|key| self.numbers.prefetch(key));
-        }
+        moves.keys.chunks_exact(words).take(count).for_each(|key| self.numbers.prefetch(key));
         let (first_move, first_edge) = (self.stack.moves.len() as u32, self.stack.edges.len() as u32);
         let odds = |index: usize| if chance { moves.odds[index] } else { Odds::CERTAIN };
         let mut begun: usize = 0;
         for (index, key) in moves.keys.chunks_exact(words).take(count).enumerate() {
             let side: usize = self.number(key)? * 2 + usize::from(!moves.branches[index].has(Branch::AGAIN));
+            prefetch(&self.places, side / 2);
+            prefetch(&self.ranges, side);
             self.stack.edges.push(Edge { side: side as u32, odds: ratio(odds(index)) });
             if self.fractions.is_some() {
                 self.stack.exact.push((odds(index), if self.points { moves.gains[index] } else { 0 }));

@@ -14,7 +14,7 @@ pub type Strategy = Vec<Option<usize>>;
 
 /// A strategy to start with, which is the best if `guess` is near the solution.
 pub fn opening(system: &[Unknown<f64>], guess: &[f64], budget: &Budget) -> Result<Strategy> {
-    let near: f64 = 1e-12 * largest(guess);
+    let mut near: f64 = 1e-12 * largest(guess);
     let mut strategy: Strategy =
         system.iter().map(|unknown| unknown.floor.is_none().then(|| unknown.best(guess).0)).collect();
     let mut waiting: Vec<usize> = (0..system.len()).filter(|&index| strategy[index].is_none()).collect();
@@ -33,8 +33,11 @@ pub fn opening(system: &[Unknown<f64>], guess: &[f64], budget: &Budget) -> Resul
             };
             strategy[index].is_none()
         });
-        if waiting.len() == before {
+        if waiting.len() == before && near == f64::INFINITY {
             return Ok(strategy);
+        } else if waiting.len() == before {
+            // Any way out is a better start than none: improvement would find them only one step at a time.
+            near = f64::INFINITY;
         }
         waiting.reverse();
     }

@@ -3,12 +3,21 @@
 use super::{Layers, partition};
 use crate::budget::Budget;
 use crate::model::{Branch, Halt, Moves, Rules};
-use crate::solve::memory::key_at;
+use crate::solve::memory::{key_at, push_key};
 use crate::solve::scale::{Scale, mex};
 use crate::solve::table::{Table, hash};
 
 /// How many positions are expanded before any child is looked up, so that the slots reach the cache meanwhile.
 const BATCH: usize = 32;
+
+/// A branch of a position in a batch, and where the code of its child lies.
+struct Lookup<'a> {
+    table: Option<&'a Table>,
+    hash: u64,
+    gain: i64,
+    owner: u8,
+    branch: Branch,
+}
 
 /// The codes of these positions, and how many are lost, drawn and won.
 pub fn solve(
@@ -35,52 +44,56 @@ fn solve_keys(
 ) -> Result<(Table, [u64; 3]), Halt> {
     let mut table: Table = Table::partition(rules.bits(), scale.width(), keys.len() / words * 3 / 2, budget)?;
     let mut outcomes: [u64; 3] = [0; 3];
-    // For each position of a batch, its code if it has ended, and else its moves.
-    let mut listed: [(u64, Moves); BATCH] = Default::default();
-    let mut places: Vec<Option<(&Table, u64)>> = Vec::new();
-    let (mut codes, mut reached) = (Vec::new(), Vec::new());
+    let (mut moves, mut lookups, mut children) = (Moves::default(), Vec::new(), Vec::new());
+    let (mut parts, mut reached) = (Vec::new(), Vec::new());
     let (mut level, mut layer): (i64, &[Table]) = (0, &[]);
     for batch in keys.chunks(BATCH * words) {
-        places.clear();
-        for (at, (code, moves)) in batch.chunks_exact(words).zip(&mut listed) {
+        let mut codes: [u64; BATCH] = [0; BATCH];
+        lookups.clear();
+        children.clear();
+        for (owner, at) in batch.chunks_exact(words).enumerate() {
             budget.poll()?;
-            *code = rules.expand(at, moves)?.map_or(Ok(0), |end| scale.end(end))?;
-            if *code != 0 {
-                continue;
-            }
-            for (branch, key) in moves.branches[..moves.len].iter().zip(moves.keys.chunks_exact(words)) {
-                if branch.has(Branch::NOTHING) {
-                    places.push(None);
+            match rules.expand(at, &mut moves) {
+                Ok(None) => {}
+                Ok(Some(end)) => {
+                    codes[owner] = scale.end(end)?;
                     continue;
                 }
-                let (progress, hash) = (later.progress.of(key), hash(key));
-                if progress != level || layer.is_empty() {
-                    (level, layer) = (progress, &later.layers[&progress]);
+                Err(halt) => return Err(halt),
+            }
+            let branches = moves.branches[..moves.len].iter().zip(&moves.gains);
+            for ((&branch, &gain), key) in branches.zip(moves.keys.chunks_exact(words)) {
+                let hash: u64 = hash(key);
+                let mut table: Option<&Table> = None;
+                if !branch.has(Branch::NOTHING) {
+                    let progress: i64 = later.progress.of(key);
+                    if progress != level || layer.is_empty() {
+                        (level, layer) = (progress, &later.layers[&progress]);
+                    }
+                    table.insert(&layer[partition(hash, layer.len())]).prefetch_hashed(hash);
                 }
-                let holder: &Table = &layer[partition(hash, layer.len())];
-                holder.prefetch_hashed(hash);
-                places.push(Some((holder, hash)));
+                lookups.push(Lookup { table, hash, gain, owner: owner as u8, branch });
+                push_key(&mut children, key);
             }
         }
-        let mut places = places.iter();
-        for (at, (code, moves)) in batch.chunks_exact(words).zip(&listed) {
-            let mut code: u64 = *code;
-            if code == 0 {
-                codes.clear();
-                for (index, place) in (0..moves.len).zip(&mut places) {
-                    let child: u64 = match place {
-                        Some((holder, hash)) => holder.get_hashed(key_at(&moves.keys, index, words), *hash),
-                        None => 1,
-                    };
-                    if scale == Scale::Grundy {
-                        codes.push(child);
-                    }
-                    code = scale.fold(code, child, moves.branches[index], moves.gains[index])?;
-                }
-                if scale == Scale::Grundy {
-                    code = mex(&moves.branches[..moves.len], &codes, &mut reached);
-                }
+        // One loop over all the branches: a loop for each position would be mispredicted at its end.
+        for (index, lookup) in lookups.iter().enumerate() {
+            let child: u64 = match lookup.table {
+                Some(table) => table.get_hashed(key_at(&children, index, words), lookup.hash),
+                None => 1,
+            };
+            let code: &mut u64 = &mut codes[usize::from(lookup.owner)];
+            if scale != Scale::Grundy {
+                *code = scale.fold(*code, child, lookup.branch, lookup.gain)?;
+                continue;
             }
+            parts.push((lookup.branch, child));
+            if lookups.get(index + 1).is_none_or(|next| next.owner != lookup.owner) {
+                *code = mex(&parts, &mut reached);
+                parts.clear();
+            }
+        }
+        for (at, code) in batch.chunks_exact(words).zip(codes) {
             table.replace(at, code, budget)?;
             if let Some(outcome) = scale.outcome(code) {
                 outcomes[outcome as usize] += 1;

@@ -15,9 +15,9 @@ use crate::solve::table::{Table, hash};
 const LARGE_PARTITION: usize = 1 << 19;
 const SMALL_PARTITION: usize = 1 << 11;
 /// The words of keys that a task gathers for a partition before it takes the lock.
-const PARCEL: usize = 512;
+const PARCEL: usize = 1024;
 /// How many keys ahead a parcel's slots are prefetched.
-const AHEAD: usize = 24;
+const AHEAD: usize = 48;
 
 pub enum Stop {
     Halt(Halt),
@@ -104,8 +104,10 @@ impl Front<'_> {
         let mut latest: usize = 0;
         for at in keys.chunks_exact(words) {
             self.budget.poll()?;
-            if self.rules.expand(at, &mut moves).map_err(Stop::Halt)?.is_some() {
-                continue;
+            match self.rules.expand(at, &mut moves) {
+                Ok(None) => {}
+                Ok(Some(_)) => continue,
+                Err(halt) => return Err(Stop::Halt(halt)),
             }
             for (branch, key) in moves.branches[..moves.len].iter().zip(moves.keys.chunks_exact(words)) {
                 if branch.has(Branch::NOTHING) {

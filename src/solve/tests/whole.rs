@@ -227,6 +227,23 @@ fn near_starts_of_a_huge_puzzle_stay_cheap() {
     assert!(solver.notes().iter().all(|note| note.starts_with("breadth-first")));
 }
 
+#[test]
+fn retrograde_stops_early_only_for_what_the_nearest_positions_force() {
+    // The mover may stay, or go on round a ring with one way out, which wins.
+    let ring = Game::new(16, Traits::default(), |at, out| {
+        [at, (at + 1) % 60_000].into_iter().for_each(|to| step(out, AGAIN, to));
+        if at == 5001 {
+            step(out, PASS, 60_000);
+        }
+        LOST.filter(|_| at == 60_000)
+    });
+    let mut solver: Solver = solver(Measure::Outcome);
+    assert_eq!(solver.worth(&ring, &[0]).unwrap(), Worth::Outcome(Outcome::Win));
+    assert!(ring.expansions() < 20_000, "{} expansions", ring.expansions());
+    // This win lies beyond what the first question saw, and must not have been taken for a draw.
+    assert_eq!(solver.worth(&ring, &[5002]).unwrap(), Worth::Outcome(Outcome::Win));
+}
+
 /// Connect Four on a board of 4 by 4: the mover's discs, and above them the other player's.
 fn connect_four() -> impl Rules {
     let mut game = Game::new(40, Traits::default(), |at: u64, out: &mut Moves| {
