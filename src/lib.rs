@@ -32,7 +32,13 @@ mod cli;
 
 mod diagnostic;
 
+mod fill;
+
 mod interpret;
+
+mod ir;
+
+mod jit;
 
 mod model;
 
@@ -53,6 +59,8 @@ mod syntax;
 mod solve;
 
 mod text;
+
+mod tuned;
 
 mod value;
 

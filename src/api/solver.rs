@@ -9,8 +9,8 @@ use crate::budget::{self, Budget};
 use crate::diagnostic::Result as Attempt;
 use crate::program::Setting;
 use crate::query::{self, Basis, Manner, Ranking, Session};
-use crate::reference::Reference;
 use crate::script::{self, Judging};
+use crate::tuned::Tuned;
 use crate::value::Value;
 use crate::{check, text};
 
@@ -47,7 +47,7 @@ pub struct Solver {
 impl Solver {
     pub(super) fn new(game: &Game, limits: Limits) -> Result<Solver, Error> {
         let budget = Budget::new(limits.0, None).map_err(|error| game.error(error))?;
-        let session = Session::new(game.program.clone(), Box::new(Reference::default()), &budget);
+        let session = Session::new(game.program.clone(), Box::new(Tuned::default()), &budget);
         Ok(Solver { game: game.clone(), session, settings: Vec::new() })
     }
 

@@ -111,6 +111,11 @@ impl Budget {
         self.0.positions.fetch_add(positions, Ordering::Relaxed);
     }
 
+    /// What [`Budget::count`] has added up.
+    pub fn positions(&self) -> u64 {
+        self.0.positions.load(Ordering::Relaxed)
+    }
+
     pub fn threads(&self) -> usize {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         self.0.limits.threads.unwrap_or_else(|| *self.0.cores.get_or_init(cores))

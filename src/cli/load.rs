@@ -15,6 +15,7 @@ use crate::interpret::Engine;
 use crate::program::{Program, Setting, Type};
 use crate::query::{self, Scene, Session, Situation, Trust};
 use crate::reference::Reference;
+use crate::tuned::Tuned;
 use crate::value::Value;
 
 /// What a command adds to the rule file, and what it accepts.
@@ -99,7 +100,8 @@ impl Console {
 
 pub fn engine(name: EngineName) -> Box<dyn Engine> {
     match name {
-        EngineName::Tuned | EngineName::Reference => Box::new(Reference::default()),
+        EngineName::Tuned => Box::new(Tuned::default()),
+        EngineName::Reference => Box::new(Reference::default()),
     }
 }
 

@@ -1,0 +1,222 @@
+//! The ordered fill, for games whose state is a few counters.
+//!
+//! It finds an order in which every move leads to an earlier position, and fills a table in that order. It does not
+//! run the rules at each position: one trace gives a stencil that holds for a whole stretch, and the table applies it.
+//!
+//! The box has positions that play cannot reach, where the rules may fault. Those cells are unknown, as is every cell
+//! that leads to one, and a question about an unknown cell is left to search.
+
+mod affine;
+mod best;
+mod cells;
+mod frame;
+mod kinds;
+mod mex;
+mod pieces;
+mod plan;
+mod planes;
+mod records;
+mod sweep;
+mod table;
+mod trace;
+
+use std::sync::Arc;
+
+pub use table::Shortcuts;
+
+use crate::budget::Budget;
+use crate::diagnostic::Result;
+use crate::ir::{Data, Instr, StateGraph};
+use crate::model::{Measure, Worth};
+use affine::Affine;
+use frame::Frame;
+use plan::Plan;
+use sweep::{Buffers, Sweep};
+use table::Snag;
+use trace::Tracer;
+
+/// How often a fill may start again in another way before it gives up.
+const MOST_SNAGS: u32 = 12;
+/// A table of more cells than this is filled again for an earlier cell, rather than kept whole.
+const MOST_KEPT: i64 = 1 << 28;
+
+/// What the fills of all cases that share code have in common.
+pub struct Planner {
+    graph: Arc<StateGraph>,
+    gains_only: Vec<bool>,
+    ended: Option<usize>,
+    /// The last plan, or the finding that there is none, and the size of the box of starts that it was made for.
+    plan: Option<(Option<Plan>, f64)>,
+    /// Points whose moves went against a plan.
+    tried: Vec<Vec<i64>>,
+    /// The size of the last box in which search gave up before a fill took over.
+    pub outran_search: f64,
+    registers: Vec<Affine>,
+    buffers: Buffers,
+}
+
+/// A fill of one case for one measure.
+pub struct Fill {
+    measure: Measure,
+    data: Data,
+    /// The range of each coordinate.
+    whole: Vec<(i64, i64)>,
+    /// A box around the starts asked so far.
+    asked: Vec<(i64, i64)>,
+    sweep: Option<Sweep>,
+    snags: u32,
+    options: Options,
+}
+
+#[derive(Clone)]
+pub struct Options {
+    pub alone: bool,
+    pub shortcuts: Shortcuts,
+    /// Fill wherever that is possible, even if search would be faster.
+    pub eager: bool,
+    pub budget: Budget,
+}
+
+/// How large a fill would be.
+pub struct Estimate {
+    pub cells: f64,
+    pub one_row: bool,
+    /// Whether it may be much faster than a cell at a time.
+    pub has_shortcut: bool,
+}
+
+impl Planner {
+    /// `ended` is the word of a key that says whether a move has ended play.
+    pub fn new(graph: Arc<StateGraph>, ended: Option<usize>) -> Option<Planner> {
+        let replays =
+            graph.moves.blocks.iter().flat_map(|block| &block.instrs).any(|instr| matches!(instr, Instr::Recall(..)));
+        let (gains_only, (tried, registers, buffers)) = (trace::gains_only(&graph.moves), Default::default());
+        (!replays).then_some(Planner {
+            graph,
+            gains_only,
+            ended,
+            plan: None,
+            tried,
+            outran_search: 0.0,
+            registers,
+            buffers,
+        })
+    }
+
+    fn parts<'a>(&'a mut self, data: &'a Data) -> (Tracer<'a>, &'a mut Buffers) {
+        let Planner { graph, gains_only, ended, registers, buffers, .. } = self;
+        (Tracer { code: &graph.moves, gains_only, data, ended: *ended, registers, work: 0 }, buffers)
+    }
+}
+
+impl Fill {
+    pub fn answers(measure: Measure) -> bool {
+        matches!(measure, Measure::Outcome | Measure::Remoteness | Measure::Score | Measure::Grundy | Measure::Possible)
+    }
+
+    /// `usual` is a start that is likely to be asked about, or to lie beyond those that are.
+    pub fn new(measure: Measure, data: Data, whole: Vec<(i64, i64)>, usual: &[i64], options: Options) -> Fill {
+        let asked = usual[..whole.len()].iter().map(|&at| (at, at)).collect();
+        Fill { measure, data, whole, asked, sweep: None, snags: 0, options }
+    }
+
+    /// The answer, if the table holds it already.
+    #[inline]
+    pub fn known(&self, point: &[i64]) -> Option<Worth> {
+        let sweep = self.sweep.as_ref()?;
+        sweep.table.worth(sweep.frame.index(point).filter(|&index| index < sweep.table.filled())?).ok()?
+    }
+
+    /// Gets ready to answer for `point`, and says how much is left to fill. `None` if it cannot be done.
+    pub fn prepare(&mut self, planner: &mut Planner, point: &[i64]) -> Option<Estimate> {
+        if self.snags >= MOST_SNAGS {
+            return None;
+        }
+        if self.sweep.as_ref().is_none_or(|sweep| sweep.frame.index(point).is_none()) {
+            self.cover(point);
+            self.sweep = self.new_sweep(planner);
+        }
+        let (sweep, plan) = (self.sweep.as_ref()?, planner.plan.as_ref()?.0.as_ref()?);
+        let cells = (sweep.frame.index(point)? - sweep.table.filled()).max(0) as f64;
+        let on_bits = matches!(self.measure, Measure::Outcome | Measure::Possible);
+        let one_row = sweep.frame.has_one_row();
+        Some(Estimate { cells, one_row, has_shortcut: one_row || plan.rows_apart && on_bits })
+    }
+
+    /// Widens the box of starts, with room to spare so that it is seldom widened again.
+    fn cover(&mut self, point: &[i64]) {
+        let spare = if self.sweep.is_some() { 3 } else { 0 };
+        for (((low, high), &at), whole) in self.asked.iter_mut().zip(point).zip(&self.whole) {
+            let slack = (at.abs() + 1).saturating_mul(spare);
+            *low = if at < *low { at.saturating_sub(slack).max(whole.0) } else { *low };
+            *high = if at > *high { at.saturating_add(slack).min(whole.1) } else { *high };
+        }
+    }
+
+    fn new_sweep(&mut self, planner: &mut Planner) -> Option<Sweep> {
+        // A plan for much smaller numbers has seen too little.
+        let reach = |(&(low, high), &(from, to)): (&(i64, i64), &(i64, i64))| {
+            (if high - low < 1 << 40 { high - low } else { from.abs().max(to.abs()) } + 1) as f64
+        };
+        let size: f64 = self.whole.iter().zip(&self.asked).map(reach).product();
+        let (known, tried) = (planner.plan.take(), std::mem::take(&mut planner.tried));
+        let (mut tracer, _) = planner.parts(&self.data);
+        let (plan, size) = known
+            .filter(|(_, planned)| size <= 8.0 * planned)
+            .unwrap_or_else(|| (plan::plan(&mut tracer, &self.whole, &self.asked, &tried, self.options.eager), size));
+        let sweep = plan.as_ref().and_then(|plan| {
+            let frame = Frame::new(&plan.order, plan.bounds(&mut tracer, &self.whole, &self.asked), &self.whole)?;
+            Some(Sweep::new(frame, plan, self.measure, self.options.alone, self.options.shortcuts))
+        });
+        (planner.plan, planner.tried) = (Some((plan, size)), tried);
+        sweep
+    }
+
+    /// `None` if the fill cannot tell.
+    pub fn worth(&mut self, planner: &mut Planner, point: &[i64]) -> Result<Option<Worth>> {
+        while self.prepare(planner, point).is_some() {
+            let Some((index, sweep)) = self.sweep.as_mut().and_then(|sweep| Some((sweep.frame.index(point)?, sweep)))
+            else {
+                break;
+            };
+            let (mut tracer, buffers) = planner.parts(&self.data);
+            // Starts are often asked in rising order, so a sweep that goes on goes a little further than it must.
+            let filled = sweep.table.filled();
+            let ahead = if index < filled {
+                0
+            } else {
+                filled.min(self.options.shortcuts.rolling.unwrap_or(usize::MAX / 2) as i64 / 128)
+            };
+            let goal = (index + ahead).min(sweep.frame.last());
+            let advanced = sweep.advance(goal, &mut tracer, buffers, &self.options.budget, !self.options.eager);
+            match advanced.and_then(|()| sweep.table.worth(index)) {
+                Ok(worth) => return Ok(worth),
+                Err(snag) => self.recover(planner, snag, index)?,
+            }
+        }
+        Ok(None)
+    }
+
+    fn recover(&mut self, planner: &mut Planner, snag: Snag, index: i64) -> Result<()> {
+        let filled = self.sweep.take().map_or(0, |sweep| sweep.table.filled());
+        let shortcuts = &mut self.options.shortcuts;
+        self.snags += 1;
+        match snag {
+            Snag::Limit(error) => return Err(error),
+            Snag::Disorder(point) => {
+                planner.plan = None;
+                planner.tried.push(point);
+            }
+            Snag::Unsuited => (shortcuts.planes, shortcuts.pieces) = (None, false),
+            Snag::Dropped if index < filled && filled > MOST_KEPT && shortcuts.rolling.is_some() => self.snags -= 1,
+            Snag::Dropped if shortcuts.rolling.is_some() => shortcuts.rolling = None,
+            Snag::Dropped => shortcuts.periods = false,
+            Snag::Wasteful => self.snags = MOST_SNAGS,
+        }
+        Ok(())
+    }
+
+    pub fn describe(&self) -> String {
+        self.sweep.as_ref().map_or_else(String::new, |sweep| sweep.table.describe())
+    }
+}

@@ -1,0 +1,105 @@
+//! One pass through a box in order: trace the next stencil, check that it leads only backwards, and apply it.
+
+use super::affine::FURTHEST;
+use super::best::Best;
+use super::cells::Cells;
+use super::frame::Frame;
+use super::kinds::{Distances, Kind, Outcomes, Possibilities, Scores};
+use super::mex::Mex;
+use super::pieces::Pieces;
+use super::plan::{Plan, WORK_PER_MOVE};
+use super::planes::{Meaning, Planes};
+use super::table::{Shortcuts, Snag, Stretch, Table};
+use super::trace::{Stencil, Tracer, Walk};
+use crate::budget::Budget;
+use crate::model::Measure;
+
+/// Tracing may cost this much more than search would before the sweep gives up.
+const PATIENCE: f64 = 4_000_000.0;
+
+pub struct Sweep {
+    pub frame: Frame,
+    pub table: Box<dyn Table>,
+}
+
+/// Buffers that outlive a sweep, so that one for a tiny case allocates little.
+#[derive(Default)]
+pub struct Buffers {
+    point: Vec<i64>,
+    lanes: Vec<Stencil>,
+}
+
+impl Sweep {
+    pub fn new(frame: Frame, plan: &Plan, measure: Measure, alone: bool, shortcuts: Shortcuts) -> Sweep {
+        fn cells<K: Kind + 'static>(alone: bool, shortcuts: Shortcuts) -> Box<dyn Table> {
+            Box::new(Cells::new(Best::<K>::new(alone, shortcuts.range_folds), shortcuts))
+        }
+        // A single row may have no end, and a period is no use to a row that others follow.
+        let planes =
+            plan.rows_apart && !frame.has_one_row() && shortcuts.planes.is_some_and(|least| frame.row() >= least);
+        let pieces = plan.stretching && frame.has_one_row() && frame.lanes() == 1 && shortcuts.pieces;
+        let shortcuts = Shortcuts { periods: shortcuts.periods && frame.has_one_row(), ..shortcuts };
+        let table: Box<dyn Table> = match measure {
+            Measure::Outcome if planes => Box::new(Planes::new(Meaning::Outcome, frame.row(), shortcuts.rolling)),
+            Measure::Possible if planes => Box::new(Planes::new(Meaning::Possible, frame.row(), shortcuts.rolling)),
+            Measure::Outcome if pieces => Box::new(Pieces::<Outcomes>::new(alone)),
+            Measure::Remoteness if pieces => Box::new(Pieces::<Distances>::new(alone)),
+            Measure::Outcome => cells::<Outcomes>(alone, shortcuts),
+            Measure::Possible => cells::<Possibilities>(alone, shortcuts),
+            Measure::Remoteness => cells::<Distances>(alone, shortcuts),
+            Measure::Score => cells::<Scores>(alone, shortcuts),
+            _ => Box::new(Cells::new(Mex::default(), shortcuts)),
+        };
+        Sweep { frame, table }
+    }
+
+    /// Fills the cells up to and including `goal`. With `thrifty`, it gives up once it is slower than search.
+    pub fn advance(
+        &mut self,
+        goal: i64,
+        tracer: &mut Tracer,
+        buffers: &mut Buffers,
+        budget: &Budget,
+        thrifty: bool,
+    ) -> Result<(), Snag> {
+        let (frame, Buffers { point, lanes }) = (&self.frame, buffers);
+        let ((axis, sign), width) = (frame.axis(), frame.lanes());
+        point.resize(frame.bounds.len(), 0);
+        lanes.resize_with(width as usize, Stencil::default);
+        let (work, mut moves, mut counted) = (tracer.work, 0.0, self.table.filled());
+        while self.table.filled() <= goal {
+            let (start, mut steps) = (self.table.filled(), FURTHEST);
+            for (index, stencil) in (start..).zip(lanes.iter_mut()) {
+                steps = steps.min(frame.point(index, point));
+                steps = tracer.trace(&Walk { point, axis, sign, steps, bounds: &frame.bounds }, stencil);
+            }
+            let (mut reach, mut earliest, mut picks) = (0, start, 0.0);
+            for (first, stencil) in (start..).zip(lanes.iter_mut()) {
+                frame.aim(stencil, steps);
+                // Everything is affine, so what holds at both ends of the stretch holds all along it.
+                for (arrow, step) in stencil.arrows.iter().flat_map(|arrow| [(arrow, 0), (arrow, steps)]) {
+                    let (Some((low, high)), own) = (arrow.span(step), first + step * width) else { continue };
+                    if high >= own {
+                        frame.point(own, point);
+                        return Err(Snag::Disorder(point.clone()));
+                    }
+                    (reach, earliest) = (reach.max(own - low), earliest.min(low));
+                    picks += (arrow.picks.after(step) + 1) as f64 / 2.0;
+                }
+            }
+            self.table.extend(
+                &Stretch { start, length: steps + 1, lanes, reach, earliest, data: tracer.data, budget },
+                goal,
+            )?;
+            moves += (picks + width as f64) * (steps + 1) as f64;
+            if thrifty && (tracer.work - work) as f64 > PATIENCE + 2.0 * WORK_PER_MOVE * moves {
+                return Err(Snag::Wasteful);
+            }
+            let filled = self.table.filled().min(goal + 1);
+            if filled - counted > 1 << 12 || filled > goal {
+                budget.count((filled - std::mem::replace(&mut counted, filled)) as u64);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+//! What the fill needs of a table.
+
+use super::trace::Stencil;
+use crate::budget::Budget;
+use crate::diagnostic::Error;
+use crate::ir::Data;
+use crate::model::Worth;
+
+/// Positions that are next in the order and share their stencils.
+pub struct Stretch<'a> {
+    /// The index of its first cell.
+    pub start: i64,
+    /// How many positions it has along the axis.
+    pub length: i64,
+    pub lanes: &'a [Stencil],
+    /// How many cells back its arrows reach.
+    pub reach: i64,
+    /// The least index that they lead to.
+    pub earliest: i64,
+    pub data: &'a Data,
+    pub budget: &'a Budget,
+}
+
+pub trait Table: Send {
+    /// How many cells have been filled.
+    fn filled(&self) -> i64;
+
+    /// Fills the stretch, or enough of it to pass the cell `goal`.
+    fn extend(&mut self, stretch: &Stretch, goal: i64) -> Result<(), Snag>;
+
+    /// The value of a cell that has been filled, if it is known.
+    fn worth(&self, index: i64) -> Result<Option<Worth>, Snag>;
+
+    fn describe(&self) -> String;
+}
+
+/// Why a fill must start again in another way.
+#[derive(Debug)]
+pub enum Snag {
+    /// A move from this point leads to a later cell.
+    Disorder(Vec<i64>),
+    /// This kind of table cannot follow one of the stencils.
+    Unsuited,
+    /// A cell is needed that has been dropped.
+    Dropped,
+    /// The stencils are so short that search is faster.
+    Wasteful,
+    Limit(Error),
+}
+
+impl From<Error> for Snag {
+    fn from(error: Error) -> Snag {
+        Snag::Limit(error)
+    }
+}
+
+/// The shortcuts that a table may take.
+#[derive(Clone, Copy, Debug)]
+pub struct Shortcuts {
+    /// A table that outgrows this many bytes keeps only the cells that moves still reach.
+    pub rolling: Option<usize>,
+    pub periods: bool,
+    pub range_folds: bool,
+    /// Rows of at least this many cells go on bit planes.
+    pub planes: Option<i64>,
+    pub pieces: bool,
+}
+
+impl Default for Shortcuts {
+    fn default() -> Shortcuts {
+        Shortcuts { rolling: Some(1 << 19), periods: true, range_folds: true, planes: Some(256), pieces: true }
+    }
+}

@@ -1,0 +1,244 @@
+//! Everything that is kept for one set of parameters and array lengths, and the choice between fill and search.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::Use;
+use super::library::Library;
+use super::space::Space;
+use crate::diagnostic::Result;
+use crate::fill::{Fill, Options, Planner};
+use crate::interpret::{Engine, Instance, Position};
+use crate::ir::{Layout, Packing, Room};
+use crate::model::{Census, End, Field, Halt, Measure, Moves, Rules, Traits, Worth};
+use crate::reference::Reference;
+use crate::solve;
+use crate::value::Value;
+
+/// A state with more numbers than this has too sparse a box for a fill.
+const MOST_COORDINATES: usize = 6;
+/// A fill of no more cells than this is not worth a second thought.
+const FEW_CELLS: f64 = 65_536.0;
+/// No fill of several rows is larger.
+const MOST_CELLS: f64 = 1e12;
+/// Tables that have seen this many positions are dropped when other parameters are asked about.
+const LARGE: u64 = 1 << 20;
+
+pub struct Case {
+    pub instance: Arc<Instance>,
+    /// The states that take their length from the start, with that length.
+    lengths: Vec<(usize, usize)>,
+    /// `None` for a measure that has no fill.
+    fills: Vec<(Measure, Option<Filler>)>,
+    space: Option<Space>,
+    /// For a state that keys cannot hold.
+    reference: Option<Reference>,
+    /// How many positions the budget has counted for this case.
+    positions: u64,
+}
+
+struct Filler {
+    fill: Fill,
+    planner: Arc<Mutex<Planner>>,
+    layout: Arc<Layout>,
+    key: Vec<u64>,
+    /// How many branches search has looked at, in place of this fill.
+    probed: u64,
+    /// It has given answers that no note tells of yet.
+    untold: bool,
+}
+
+impl Case {
+    pub fn new(instance: &Arc<Instance>, at: &Position) -> Case {
+        let lists = at.state.iter().enumerate().filter(|(_, value)| matches!(value, Value::List(_)));
+        let lengths = lists.map(|(state, value)| (state, size(value))).collect();
+        Case { instance: instance.clone(), lengths, fills: Vec::new(), space: None, reference: None, positions: 0 }
+    }
+
+    #[inline]
+    pub fn is_for(&self, instance: &Arc<Instance>, at: &Position) -> bool {
+        Arc::ptr_eq(&self.instance, instance)
+            && self.lengths.iter().all(|&(state, length)| size(&at.state[state]) == length)
+    }
+
+    pub fn is_large(&self) -> bool {
+        self.positions > LARGE
+    }
+
+    #[inline]
+    pub fn worth(&mut self, library: &mut Library, at: &Position, measure: Measure) -> Result<Worth> {
+        let known = self.fills.iter_mut().find(|(own, _)| *own == measure).and_then(|(_, filler)| filler.as_mut());
+        match known
+            .and_then(|filler| filler.locate(at).then(|| filler.fill.known(bytemuck::cast_slice(&filler.key)))?)
+        {
+            Some(worth) => Ok(worth),
+            None => self.counting(|case| case.solve(library, at, measure)),
+        }
+    }
+
+    fn counting<T>(&mut self, task: impl FnOnce(&mut Case) -> T) -> T {
+        let before = self.instance.budget.positions();
+        let result = task(self);
+        self.positions += self.instance.budget.positions() - before;
+        result
+    }
+
+    fn solve(&mut self, library: &mut Library, at: &Position, measure: Measure) -> Result<Worth> {
+        if let Some(worth) = self.try_fill(library, at, measure)? {
+            return Ok(worth);
+        }
+        let solved = self.in_space(library, at, measure, |bench| {
+            bench.game.key(at, bench.key)?;
+            bench.solver.worth(bench.game, bench.key)
+        })?;
+        solved.map_or_else(|| self.reference.get_or_insert_default().worth(&self.instance, at, measure), Ok)
+    }
+
+    fn in_space<T>(
+        &mut self,
+        library: &mut Library,
+        at: &Position,
+        measure: Measure,
+        task: impl FnMut(super::space::Bench) -> Result<T, Halt>,
+    ) -> Result<Option<T>> {
+        if self.space.is_none() {
+            self.space =
+                Room::around(&self.instance.extents, at).map(|room| Space::new(library, &self.instance, room, false));
+        }
+        self.space.as_mut().map_or(Ok(None), |space| space.attempt(library, measure, task))
+    }
+
+    fn try_fill(&mut self, library: &mut Library, at: &Position, measure: Measure) -> Result<Option<Worth>> {
+        let known = self.fills.iter().position(|(own, _)| *own == measure);
+        let index = known.unwrap_or_else(|| {
+            self.fills.push((measure, Filler::new(library, &self.instance, at, measure)));
+            self.fills.len() - 1
+        });
+        let Some(filler) = self.fills[index].1.as_mut().and_then(|filler| filler.locate(at).then_some(filler)) else {
+            return Ok(None);
+        };
+        let shared = filler.planner.clone();
+        let mut planner = shared.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some(estimate) = filler.fill.prepare(&mut planner, bytemuck::cast_slice(&filler.key)) else {
+            return Ok(None);
+        };
+        if estimate.cells > MOST_CELLS && !estimate.one_row {
+            return Ok(None);
+        }
+        // Play may reach only a sliver of a large box, so search first gets a fraction of the time that the fill needs.
+        if library.tuning.fill != Use::Always && estimate.cells > FEW_CELLS.max(2.0 * planner.outran_search) {
+            let share = if estimate.has_shortcut { (estimate.cells / 256.0).min(1e5) } else { estimate.cells / 64.0 };
+            let (allowed, spent) = ((share as u64).saturating_sub(filler.probed), AtomicU64::new(0));
+            let found = self.in_space(library, at, measure, |bench| {
+                bench.game.key(at, bench.key)?;
+                bench.solver.probe(&Metered { rules: bench.game, branches: &spent }, bench.key, allowed)
+            })?;
+            self.fills[index].1.iter_mut().for_each(|filler| filler.probed += spent.load(Ordering::Relaxed));
+            if let Some(Some(worth)) = found {
+                return Ok(Some(worth));
+            }
+            planner.outran_search = estimate.cells;
+        }
+        let Some(filler) = &mut self.fills[index].1 else { return Ok(None) };
+        let worth = filler.fill.worth(&mut planner, bytemuck::cast_slice(&filler.key))?;
+        filler.untold |= worth.is_some();
+        Ok(worth)
+    }
+
+    pub fn census(&mut self, library: &mut Library, starts: &[Position], measure: Option<Measure>) -> Result<Census> {
+        // A count needs the positions as they are, and its table then serves for later questions.
+        if !self.space.as_ref().is_some_and(|space| space.literal) {
+            let room = Room::around(&self.instance.extents, &starts[0]);
+            self.space = room.map(|room| Space::new(library, &self.instance, room, true));
+        }
+        if let Some(measure) = measure {
+            self.fills.retain(|(own, _)| *own != measure);
+            self.fills.push((measure, None));
+        }
+        let budget = self.instance.budget.clone();
+        let counted = self.counting(|case| {
+            case.in_space(library, &starts[0], measure.unwrap_or(Measure::Outcome), |bench| {
+                let key = |start: &Position| bench.game.key(start, bench.key).map(|()| bench.key.clone());
+                let keys: Vec<Vec<u64>> = starts.iter().map(key).collect::<Result<_, Halt>>()?;
+                match measure {
+                    Some(_) => bench.solver.census(bench.game, &keys),
+                    None => Ok(Census { positions: solve::count(bench.game, &keys, &budget)?, outcomes: None }),
+                }
+            })
+        })?;
+        counted.map_or_else(|| self.reference.get_or_insert_default().census(&self.instance, starts, measure), Ok)
+    }
+
+    pub fn notes(&mut self) -> Vec<String> {
+        let fillers = self.fills.iter_mut().filter_map(|(_, filler)| filler.as_mut());
+        let told = fillers.filter_map(|filler| std::mem::take(&mut filler.untold).then(|| filler.fill.describe()));
+        let mut notes: Vec<String> =
+            told.map(|table| format!("fill: every move goes back in an order of the counters; {table}")).collect();
+        notes.extend(self.space.iter_mut().flat_map(Space::notes));
+        notes.extend(self.reference.iter().map(|_| "reference: the state has a type that keys cannot hold".into()));
+        notes
+    }
+}
+
+/// The number of cells of an array, where its rows are alike.
+#[inline]
+fn size(array: &Value) -> usize {
+    match array.items() {
+        [row @ Value::List(_), ..] => array.items().len().wrapping_mul(1 << 20).wrapping_add(size(row)),
+        items => items.len(),
+    }
+}
+
+impl Filler {
+    fn new(library: &mut Library, instance: &Arc<Instance>, at: &Position, measure: Measure) -> Option<Filler> {
+        let (tuning, traits) = (library.tuning, instance.program.traits);
+        let few = at.state.iter().map(|value| value.items().len().max(1)).sum::<usize>() <= MOST_COORDINATES;
+        if tuning.fill == Use::Never || !few || !Fill::answers(measure) {
+            return None;
+        }
+        let layout = library.layout(&Room::around(&instance.extents, at)?, Packing::Coordinates, true);
+        let whole = layout.ranges(&instance.extents).filter(|whole| (1..=MOST_COORDINATES).contains(&whole.len()))?;
+        let (layout, code) = library.code(instance, layout);
+        let (code, data) = code.ok()?;
+        // Questions tend to stay near the file's own start, or below it.
+        let mut key = vec![0; layout.words()];
+        let usual = (whole.len() > 1).then(|| instance.start(&[]).ok()).flatten().and_then(|mut parts| parts.pop());
+        usual.iter().chain([at]).find(|start| layout.encode(start, &mut key))?;
+        let (eager, budget) = (tuning.fill == Use::Always, instance.budget.clone());
+        let options = Options { alone: traits.one_player, shortcuts: tuning.shortcuts, eager, budget };
+        let fill = Fill::new(measure, data, whole, bytemuck::cast_slice(&key), options);
+        Some(Filler { fill, planner: code.planner?, layout, key, probed: 0, untold: false })
+    }
+
+    /// Writes the position's coordinates to `key`, unless the fill has no cell for it.
+    #[inline]
+    fn locate(&mut self, at: &Position) -> bool {
+        at.ended.is_none() && self.layout.encode(at, &mut self.key)
+    }
+}
+
+/// Rules that count the branches they list.
+struct Metered<'r> {
+    rules: &'r dyn Rules,
+    branches: &'r AtomicU64,
+}
+
+impl Rules for Metered<'_> {
+    fn bits(&self) -> u32 {
+        self.rules.bits()
+    }
+
+    fn traits(&self) -> Traits {
+        self.rules.traits()
+    }
+
+    fn fields(&self) -> &[Field] {
+        self.rules.fields()
+    }
+
+    fn expand(&self, at: &[u64], out: &mut Moves) -> Result<Option<End>, Halt> {
+        let end = self.rules.expand(at, out)?;
+        self.branches.fetch_add(if end.is_none() { out.len as u64 } else { 1 }, Ordering::Relaxed);
+        Ok(end)
+    }
+}

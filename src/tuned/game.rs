@@ -1,0 +1,184 @@
+//! The [`Rules`] that the methods see: machine code where there is some, and the interpreter wherever that bails.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::compiled::Compiled;
+use super::orbit::Symmetries;
+use crate::interpret::{Expansion, Instance, Position};
+use crate::ir::{Data, Layout, Packing};
+use crate::jit::{Machine, Ran};
+use crate::model::{Branch, End, Field, Halt, Moves, Odds, Outcome, Rules, Traits};
+use crate::program::Type;
+
+/// After this many bails that were no faults, arrays are unpacked in case their items leave their range for a moment.
+const MOST_NEEDLESS_BAILS: usize = 2000;
+
+pub struct Game {
+    pub instance: Arc<Instance>,
+    pub layout: Arc<Layout>,
+    pub code: Option<(Arc<Compiled>, Data)>,
+    symmetries: Option<Symmetries>,
+    /// What the last [`Halt::Outgrown`] was about.
+    need: Mutex<Option<Need>>,
+    needless_bails: AtomicUsize,
+    traits: Traits,
+    words: usize,
+}
+
+pub enum Need {
+    RoomFor(Position),
+    LooseArrays,
+}
+
+impl Game {
+    pub fn new(instance: &Arc<Instance>, layout: Arc<Layout>, code: Option<(Arc<Compiled>, Data)>) -> Game {
+        let (symmetries, words) = (Symmetries::new(&instance.program, &layout), layout.words());
+        let (instance, traits) = (instance.clone(), instance.program.traits);
+        Game {
+            instance,
+            layout,
+            code,
+            symmetries,
+            need: Mutex::new(None),
+            needless_bails: AtomicUsize::new(0),
+            traits,
+            words,
+        }
+    }
+
+    pub fn take_need(&self) -> Option<Need> {
+        self.need.lock().unwrap_or_else(PoisonError::into_inner).take()
+    }
+
+    pub fn needless_bails(&self) -> usize {
+        self.needless_bails.load(Ordering::Relaxed)
+    }
+
+    fn outgrown(&self, need: Need) -> Halt {
+        self.need.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(need);
+        Halt::Outgrown
+    }
+
+    pub fn encode(&self, at: &Position, key: &mut [u64]) -> Result<(), Halt> {
+        if self.layout.encode(at, key) { Ok(()) } else { Err(self.outgrown(Need::RoomFor(at.clone()))) }
+    }
+
+    /// The key that stands for a position and all that are like it.
+    #[inline]
+    pub fn key(&self, at: &Position, key: &mut Vec<u64>) -> Result<(), Halt> {
+        key.resize(self.words, 0);
+        self.encode(at, key)?;
+        self.symmetries.as_ref().map_or(Ok(()), |symmetries| symmetries.normalise(self, key, |_| true))
+    }
+
+    /// Runs machine code, in a buffer that grows until it is large enough.
+    #[inline]
+    pub fn run(&self, machine: &Machine, data: &Data, at: &[u64], out: &mut Moves) -> Result<Ran, Halt> {
+        loop {
+            match machine.run(at, data, out) {
+                Ran::Full => self.enlarge(out)?,
+                ran => return Ok(ran),
+            }
+        }
+    }
+
+    #[cold]
+    fn enlarge(&self, out: &mut Moves) -> Result<(), Halt> {
+        let branches = if out.keys.len() < out.branches.len() * self.words { 1 } else { 2 * out.branches.len() };
+        self.instance.budget.reserve(branches * (8 * self.words + size_of::<(Branch, i64, Odds)>()))?;
+        out.reserve(branches.max(16), self.words);
+        Ok(())
+    }
+
+    #[inline]
+    fn list(&self, at: &[u64], out: &mut Moves) -> Result<Option<End>, Halt> {
+        let Some((machines, data)) = self.code.as_ref().and_then(|(code, data)| Some((code.machines()?, data))) else {
+            return self.warm_up(at, out);
+        };
+        match self.run(&machines.moves, data, at, out)? {
+            Ran::Listed => Ok(None),
+            Ran::Ended(score) if self.traits.points => Ok(Some(End::Score(score))),
+            Ran::Ended(outcome) => Ok(Some(End::Outcome(Outcome::ALL[outcome as usize]))),
+            Ran::Bailed | Ran::Full => self.after_bail(at, out),
+        }
+    }
+
+    #[cold]
+    fn warm_up(&self, at: &[u64], out: &mut Moves) -> Result<Option<End>, Halt> {
+        let position = self.layout.decode(at);
+        let Some((code, allowance)) = self.code.as_ref().and_then(|(code, _)| Some((code, code.allowance()?))) else {
+            return self.write(self.instance.expand(&position)?, out);
+        };
+        match self.instance.expand_within(&position, allowance as u64)?.filter(|_| allowance > 0) {
+            Some(expansion) => {
+                let end = self.write(expansion, out)?;
+                code.spend(out.len + 1);
+                Ok(end)
+            }
+            None => {
+                code.compile();
+                self.list(at, out)
+            }
+        }
+    }
+
+    #[cold]
+    fn after_bail(&self, at: &[u64], out: &mut Moves) -> Result<Option<End>, Halt> {
+        let end = self.write(self.instance.expand(&self.layout.decode(at))?, out)?;
+        let holds_numbers = |ty: &Type| matches!(ty, Type::List { item, .. } if **item == Type::Int);
+        let may_help = self.layout.packing == Packing::Tight
+            && self.instance.program.states.iter().any(|state| state.ty.any(&holds_numbers));
+        if self.needless_bails.fetch_add(1, Ordering::Relaxed) >= MOST_NEEDLESS_BAILS && may_help {
+            return Err(self.outgrown(Need::LooseArrays));
+        }
+        Ok(end)
+    }
+
+    fn write(&self, expansion: Expansion, out: &mut Moves) -> Result<Option<End>, Halt> {
+        out.len = 0;
+        let plays = match expansion {
+            Expansion::End(end) => return Ok(Some(end)),
+            Expansion::Moves(plays) => plays,
+        };
+        let mut key = vec![0; self.words];
+        for play in plays {
+            if play.branches.is_empty() {
+                out.push(Branch(Branch::FIRST | Branch::NOTHING), &key, 0, Odds::CERTAIN);
+            }
+            for (at, next) in play.branches.iter().enumerate() {
+                self.encode(&next.position, &mut key)?;
+                let flags = u8::from(at == 0) * Branch::FIRST + u8::from(next.again) * Branch::AGAIN;
+                out.push(Branch(flags), &key, next.gain, next.odds);
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Rules for Game {
+    fn bits(&self) -> u32 {
+        self.layout.bits()
+    }
+
+    fn words(&self) -> usize {
+        self.words
+    }
+
+    fn traits(&self) -> Traits {
+        self.traits
+    }
+
+    fn fields(&self) -> &[Field] {
+        &self.layout.fields
+    }
+
+    fn expand(&self, at: &[u64], out: &mut Moves) -> Result<Option<End>, Halt> {
+        let end = self.list(at, out)?;
+        if let (None, Some(symmetries)) = (end, &self.symmetries) {
+            let is_position = |branch: usize| !out.branches[branch].has(Branch::NOTHING);
+            symmetries.normalise(self, &mut out.keys[..out.len * self.words], is_position)?;
+        }
+        Ok(end)
+    }
+}

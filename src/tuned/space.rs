@@ -1,0 +1,117 @@
+//! The keys of one case and the solvers' tables over them. All are made again when a position outgrows its key.
+
+use std::sync::Arc;
+
+use super::Use;
+use super::game::{Game, Need};
+use super::library::Library;
+use crate::diagnostic::{Kind, Result};
+use crate::interpret::{Instance, Position};
+use crate::ir::{Packing, Room};
+use crate::model::{Halt, Measure};
+use crate::solve::Solver;
+
+pub struct Space {
+    room: Room,
+    /// Positions are stored as they are, not as the mover sees them.
+    pub literal: bool,
+    game: Game,
+    solvers: Vec<(Measure, Solver)>,
+    /// Why the moves are interpreted, if they are.
+    uncompiled: Option<&'static str>,
+    told: bool,
+    key: Vec<u64>,
+}
+
+/// What a task has to work with.
+pub struct Bench<'s> {
+    pub game: &'s Game,
+    pub solver: &'s mut Solver,
+    /// A buffer for a key.
+    pub key: &'s mut Vec<u64>,
+}
+
+impl Space {
+    pub fn new(library: &mut Library, instance: &Arc<Instance>, room: Room, literal: bool) -> Space {
+        let packing = if library.tuning.packed_arrays { Packing::Tight } else { Packing::Loose };
+        Space::packed(library, instance, room, literal, packing)
+    }
+
+    fn packed(library: &mut Library, instance: &Arc<Instance>, room: Room, literal: bool, packing: Packing) -> Space {
+        let (layout, code) = library.code(instance, library.layout(&room, packing, !literal));
+        let (literal, uncompiled) = (!layout.is_relative(), code.as_ref().err().map(|part| part.0));
+        let code = code.ok().filter(|_| library.tuning.compile != Use::Never).map(|(code, data)| (code.compiled, data));
+        if let (Some((compiled, _)), Use::Always) = (&code, library.tuning.compile) {
+            compiled.compile();
+        }
+        let game = Game::new(instance, layout, code);
+        Space { room, literal, game, solvers: Vec::new(), uncompiled, told: false, key: Vec::new() }
+    }
+
+    /// Runs `task`, again and again until the keys have room for all that it meets. `None` if they never can.
+    #[inline]
+    pub fn attempt<T>(
+        &mut self,
+        library: &mut Library,
+        measure: Measure,
+        mut task: impl FnMut(Bench) -> Result<T, Halt>,
+    ) -> Result<Option<T>> {
+        loop {
+            let known = self.solvers.iter().position(|(own, _)| *own == measure);
+            let at = known.unwrap_or_else(|| {
+                self.solvers.push((measure, Solver::new(measure, library.tuning.method, &self.game.instance.budget)));
+                self.solvers.len() - 1
+            });
+            match task(Bench { game: &self.game, solver: &mut self.solvers[at].1, key: &mut self.key }) {
+                Ok(done) => return Ok(Some(done)),
+                Err(halt) => {
+                    if !self.recover(library, halt, measure)? {
+                        return Ok(None);
+                    }
+                }
+            }
+        }
+    }
+
+    #[cold]
+    fn recover(&mut self, library: &mut Library, halt: Halt, measure: Measure) -> Result<bool> {
+        let instance = self.game.instance.clone();
+        let (mut room, mut literal, mut packing) = (self.room.clone(), self.literal, self.game.layout.packing);
+        match (halt, self.game.take_need()) {
+            (Halt::Outgrown, Some(Need::RoomFor(position))) => match room.grown(&instance.extents, &position) {
+                Some(grown) if grown != room => room = grown,
+                _ => return Ok(false),
+            },
+            (Halt::Outgrown, _) => packing = Packing::Loose,
+            (Halt::Error(error), _) if literal || error.kind() == Kind::Limit => return Err(error),
+            (Halt::Cycle(keys), _) if literal => {
+                let cycle: Vec<Position> = keys.iter().map(|key| self.game.layout.decode(key)).collect();
+                return Err(instance.cycle_error(&cycle, measure));
+            }
+            // An error must show positions as they really are.
+            _ => literal = true,
+        }
+        self.solvers.clear();
+        *self = Space::packed(library, &instance, room, literal, packing);
+        Ok(true)
+    }
+
+    pub fn notes(&mut self) -> Vec<String> {
+        let mut notes: Vec<String> = self.solvers.iter_mut().flat_map(|(_, solver)| solver.notes()).collect();
+        if !notes.is_empty() && !std::mem::replace(&mut self.told, true) {
+            notes.push(format!("moves: {}; keys of {} bits", self.how_moves_run(), self.game.layout.bits()));
+        }
+        notes
+    }
+
+    fn how_moves_run(&self) -> String {
+        let code = self.game.code.as_ref().map(|(code, _)| code);
+        match (self.uncompiled, code.and_then(|code| code.failure()), self.game.needless_bails()) {
+            (Some(part), ..) => format!("interpreted, as there is no compiled form for {part}"),
+            (_, Some(failure), _) => format!("interpreted, as compiling failed: {failure}"),
+            _ if code.is_none_or(|code| code.machines().is_none()) => "too few to be worth compiling".into(),
+            (.., 0) => "compiled".into(),
+            (.., bails) => format!("compiled, but interpreted in {bails} positions"),
+        }
+    }
+}
