@@ -44,6 +44,8 @@ mod model;
 
 mod native;
 
+mod pattern;
+
 mod picture;
 
 mod program;

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use super::Status;
 use crate::budget::{Observer, Progress, bytes, grouped};
-use crate::diagnostic::{Error, Result, Sources};
+use crate::diagnostic::{Error, Result, Sources, Span};
 
 const BUFFER: usize = 1 << 16;
 /// Work shows no progress line until it has been silent for this long.
@@ -36,6 +36,8 @@ struct Screen {
 pub struct Console {
     /// The texts of the game that was loaded last, which errors point into.
     pub sources: Sources,
+    /// Its rule file, among those texts.
+    pub file: Span,
 }
 
 impl Console {

@@ -82,7 +82,7 @@ impl Console {
     pub fn compile(&mut self, game: &str, no_symmetry: bool, wanted: &Wanted) -> Result<(Program, Vec<Error>)> {
         self.sources = Sources::default();
         let (name, text) = rule_file(game)?;
-        let file = self.sources.add(&name, text);
+        self.file = self.sources.add(&name, text);
         let mut options = check::Options { no_symmetry, no_claims: wanted.no_claims, ..check::Options::default() };
         for (origin, text) in &wanted.expressions {
             options.extras.push(Extra::Expression(self.sources.add(origin, text.clone())));
@@ -90,7 +90,7 @@ impl Console {
         for claim in wanted.claims {
             options.extras.push(Extra::Claim(self.sources.add("--claim", claim.clone())));
         }
-        check::compile(&self.sources, file, &options).map_err(|mut errors| {
+        check::compile(&self.sources, self.file, &options).map_err(|mut errors| {
             let last = errors.pop().unwrap_or_else(|| Error::mistake("the rule file has a mistake"));
             errors.iter().for_each(|error| self.report(error));
             last

@@ -13,6 +13,7 @@ mod load;
 mod native;
 mod new;
 mod options;
+mod pattern;
 mod play;
 mod questions;
 mod solve;
@@ -42,6 +43,7 @@ enum Command {
     Native(native::Arguments),
     Table(table::Arguments),
     Eval(eval::Arguments),
+    Pattern(pattern::Arguments),
     Play(play::Arguments),
     Graph(graph::Arguments),
     Games(games::Arguments),
@@ -59,6 +61,7 @@ impl Command {
             Command::Native(arguments) => native::run(arguments, console),
             Command::Table(arguments) => table::run(arguments, console),
             Command::Eval(arguments) => eval::run(arguments, console),
+            Command::Pattern(arguments) => pattern::run(arguments, console),
             Command::Play(arguments) => play::run(arguments, console),
             Command::Graph(arguments) => graph::run(arguments, console),
             Command::Games(arguments) => games::run(arguments, console),

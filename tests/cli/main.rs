@@ -5,6 +5,8 @@ mod run;
 
 mod games;
 
+mod pattern;
+
 mod seeds;
 
 mod language;
