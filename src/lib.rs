@@ -66,6 +66,8 @@ mod tuned;
 
 mod value;
 
+mod verify;
+
 pub use api::{Answer, Error, ErrorKind, Game, Limits, Outcome, Question, Solver};
 #[doc(hidden)]
 pub use cli::command_line;

@@ -74,6 +74,11 @@ impl Budget {
         Ok(budget)
     }
 
+    /// A budget for a part of the work, which can be stopped on its own. Nothing watches it.
+    pub fn detached(&self) -> Budget {
+        Budget::unwatched(self.0.limits)
+    }
+
     fn unwatched(limits: Limits) -> Budget {
         Budget(Arc::new(Shared {
             stopped: AtomicBool::new(false),
@@ -134,7 +139,8 @@ impl Budget {
         self.0.limits.memory.unwrap_or_else(|| *self.0.room.get_or_init(|| self.0.meter.obtainable() / 5 * 4))
     }
 
-    fn stop(&self, reason: impl FnOnce() -> Error) {
+    /// Makes every later poll fail. The first reason stands.
+    pub fn stop(&self, reason: impl FnOnce() -> Error) {
         self.0.reason.get_or_init(reason);
         self.0.stopped.store(true, Ordering::Release);
     }

@@ -27,7 +27,7 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     // A game with no judge block is refused without waiting for input.
     let bytes = if game.program.judge.is_some() { console.input()? } else { Vec::new() };
     let input = text::decode(bytes).map_err(|error| error.note("in the input"))?;
-    let mut judging = Judging { settings: game.settings.clone(), strict: arguments.strict, warnings: Vec::new() };
+    let mut judging = Judging { settings: game.settings.clone(), strict: arguments.strict, ..Judging::default() };
     let judged = script::judge(&mut game.session, &input, console, &mut judging);
     judging.warnings.iter().for_each(|warning| console.report(warning));
     game.label_claimed(console);

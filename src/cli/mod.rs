@@ -19,6 +19,7 @@ mod questions;
 mod solve;
 mod table;
 mod test;
+mod verify;
 mod wording;
 
 use clap::{Parser, Subcommand};
@@ -40,6 +41,7 @@ enum Command {
     Judge(judge::Arguments),
     Check(check::Arguments),
     Test(test::Arguments),
+    Verify(verify::Arguments),
     Native(native::Arguments),
     Table(table::Arguments),
     Eval(eval::Arguments),
@@ -58,6 +60,7 @@ impl Command {
             Command::Judge(arguments) => judge::run(arguments, console),
             Command::Check(arguments) => check::run(arguments, console),
             Command::Test(arguments) => test::run(arguments, console),
+            Command::Verify(arguments) => verify::run(arguments, console),
             Command::Native(arguments) => native::run(arguments, console),
             Command::Table(arguments) => table::run(arguments, console),
             Command::Eval(arguments) => eval::run(arguments, console),

@@ -122,7 +122,7 @@ pub(super) fn too_large(program: &Program, state: StateId, size: usize) -> Error
 }
 
 impl Evaluator<'_> {
-    pub(super) fn extent(&mut self, domain: &Domain) -> Result<Extent> {
+    pub fn extent(&mut self, domain: &Domain) -> Result<Extent> {
         Ok(match domain {
             Domain::Whole(Type::Bool) => Extent::Range(0, 1),
             Domain::Whole(Type::Outcome) => Extent::Range(0, 2),

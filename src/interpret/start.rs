@@ -165,7 +165,7 @@ impl Evaluator<'_> {
     #[cold]
     fn unmet(&mut self, requirement: &Requirement) -> Error {
         let mut message = String::new();
-        if !requirement.message.as_ref().is_some_and(|text| self.write(text, &mut message).is_ok()) {
+        if requirement.message.as_ref().is_none_or(|text| self.write(text, &mut message).is_err()) {
             message = "this requirement is not met".to_owned();
         }
         Error::mistake(message).at(requirement.condition.span)

@@ -120,7 +120,7 @@ impl Scene {
 
     /// What a question with these named arguments is about.
     #[inline]
-    fn situation_with(&mut self, session: &mut Session, named: &[(Setting, Value)]) -> Result<&Situation> {
+    pub fn situation_with(&mut self, session: &mut Session, named: &[(Setting, Value)]) -> Result<&Situation> {
         if named.is_empty() {
             return self.situation(session);
         }

@@ -1,21 +1,27 @@
 //! Every position that the questions so far can reach, up to symmetry, with every move between them.
 
+use std::cell::Cell;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use ahash::AHashMap;
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Error, Result};
 use crate::interpret::{Expansion, Instance, Position, Successor};
 use crate::model::{End, Odds};
 
 /// The progress bar and the memory limit hear of positions in batches of this many.
 const BATCH: usize = 1024;
 
+/// How many more branches may be listed.
+pub type Allowance = Rc<Cell<u64>>;
+
 pub struct Graph {
     pub instance: Arc<Instance>,
     pub positions: Vec<Arc<Position>>,
     pub nodes: Vec<Node>,
     numbers: AHashMap<Arc<Position>, usize>,
+    allowance: Option<Allowance>,
 }
 
 /// It has either an end or moves.
@@ -39,8 +45,14 @@ impl Node {
 }
 
 impl Graph {
-    pub fn new(instance: &Arc<Instance>) -> Graph {
-        Graph { instance: Arc::clone(instance), positions: Vec::new(), nodes: Vec::new(), numbers: AHashMap::new() }
+    pub fn new(instance: &Arc<Instance>, allowance: Option<Allowance>) -> Graph {
+        Graph {
+            instance: Arc::clone(instance),
+            positions: Vec::new(),
+            nodes: Vec::new(),
+            numbers: AHashMap::new(),
+            allowance,
+        }
     }
 
     /// Adds all that a position reaches, breadth first, and gives its number. After an error nothing has been added.
@@ -72,7 +84,7 @@ impl Graph {
     fn expand_the_rest(&mut self) -> Result<()> {
         while let Some(position) = self.positions.get(self.nodes.len()) {
             self.instance.budget.poll()?;
-            let node = match self.instance.expand(position)? {
+            let node = match self.expand(position)? {
                 Expansion::End(end) => Node { end: Some(end), moves: Vec::new() },
                 Expansion::Moves(plays) => {
                     let moves = plays.iter().map(|play| self.edges(&play.branches));
@@ -85,6 +97,19 @@ impl Graph {
             }
         }
         Ok(())
+    }
+
+    fn expand(&self, position: &Position) -> Result<Expansion> {
+        let Some(allowance) = &self.allowance else { return self.instance.expand(position) };
+        let left = allowance.take();
+        let expansion = self.instance.expand_within(position, left)?;
+        let expansion = expansion.ok_or_else(|| Error::limit("the game has too many moves for the interpreter"))?;
+        let branches = match &expansion {
+            Expansion::End(_) => 0,
+            Expansion::Moves(plays) => plays.iter().map(|play| play.branches.len() as u64).sum(),
+        };
+        allowance.set(left - branches);
+        Ok(expansion)
     }
 
     fn edges(&mut self, branches: &[Successor]) -> Result<Vec<Edge>> {

@@ -19,12 +19,13 @@ use crate::diagnostic::Result;
 use crate::interpret::{Engine, Instance, Position};
 use crate::model::{Census, Measure, Outcome, Worth};
 use component::{Component, components};
-use graph::Graph;
+use graph::{Allowance, Graph};
 
 #[derive(Default)]
 pub struct Reference {
     current: Option<Tables>,
     notes: Vec<String>,
+    allowance: Option<Allowance>,
 }
 
 struct Tables {
@@ -42,12 +43,22 @@ struct Entry {
 }
 
 impl Reference {
+    /// An engine that gives up, as at a limit, once it has used up an allowance that its owner may top up.
+    pub fn within(allowance: Allowance) -> Reference {
+        Reference { allowance: Some(allowance), ..Reference::default() }
+    }
+
     fn tables(&mut self, instance: &Arc<Instance>) -> &mut Tables {
         let kept = self.current.take().filter(|tables| Arc::ptr_eq(&tables.graph.instance, instance));
         if kept.is_none() && self.notes.is_empty() {
             self.notes.push("reference: the plain interpreter, on the whole graph".to_owned());
         }
-        self.current.insert(kept.unwrap_or_else(|| Tables { graph: Graph::new(instance), solved: AHashMap::new() }))
+        self.current.insert(
+            kept.unwrap_or_else(|| Tables {
+                graph: Graph::new(instance, self.allowance.clone()),
+                solved: AHashMap::new(),
+            }),
+        )
     }
 }
 

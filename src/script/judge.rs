@@ -17,16 +17,15 @@ pub struct Judging {
     pub settings: Vec<(Setting, Value)>,
     /// Input beyond the statement's limits, or after the last case, is an error.
     pub strict: bool,
+    /// `case` counts as if this many had come before the input.
+    pub cases_before: i64,
     pub warnings: Vec<Error>,
 }
 
 /// Writes the answers to `out` as they come, so that those before an error are kept.
 pub fn judge(session: &mut Session, input: &str, out: &mut dyn Write, judging: &mut Judging) -> Result<()> {
     let (program, budget, trust) = (session.program.clone(), session.budget.clone(), session.trust);
-    let Some(judge) = &program.judge else {
-        let help = "add one, such as `judge { read n  print outcome }`, or use `zug solve`";
-        return Err(Error::mistake("this game has no `judge` block").help(help));
-    };
+    let judge = judge_of(&program)?;
     let mut frame = Frame::new(&program);
     let asker = Asker { session, scene: &mut Scene::default(), trust };
     let mut clerk =
@@ -36,7 +35,7 @@ pub fn judge(session: &mut Session, input: &str, out: &mut dyn Write, judging: &
         budget.poll()?;
         clerk.case += 1;
         clerk.asker.scene.reset(&clerk.judging.settings);
-        frame.set(judge.case, Value::Int(clerk.case));
+        frame.set(judge.case, Value::Int(clerk.judging.cases_before + clerk.case));
         let left = clerk.input.left();
         Evaluator::new(&program, &budget, &mut frame, &mut clerk)
             .run(&judge.body)
@@ -46,6 +45,13 @@ pub fn judge(session: &mut Session, input: &str, out: &mut dyn Write, judging: &
         }
     }
     clerk.check_leftovers()
+}
+
+pub fn judge_of(program: &Program) -> Result<&Judge> {
+    program.judge.as_ref().ok_or_else(|| {
+        Error::mistake("this game has no `judge` block")
+            .help("add one, such as `judge { read n in 1..100  print outcome }`, or use `zug solve`")
+    })
 }
 
 /// The host of a judge block: it reads and prints, and passes the rest on.

@@ -2,10 +2,11 @@
 
 mod audit;
 mod expect;
+pub mod generate;
 mod input;
 mod judge;
 mod read;
 mod suite;
 
-pub use judge::{Judging, judge};
+pub use judge::{Judging, judge, judge_of};
 pub use suite::{Findings, test};

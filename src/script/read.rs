@@ -235,6 +235,6 @@ pub fn number(token: &str) -> Option<Value> {
     token.parse().ok().map(Value::Int).or_else(|| Value::decimal(token))
 }
 
-fn collection(ty: &Type, items: Vec<Value>) -> Value {
+pub fn collection(ty: &Type, items: Vec<Value>) -> Value {
     if matches!(ty, Type::Set(_)) { Value::set(items) } else { Value::list(items) }
 }

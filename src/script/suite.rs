@@ -2,6 +2,7 @@
 
 use super::audit::Audit;
 use super::expect::expect;
+use super::generate::{Generator, Odometer, Random};
 use crate::diagnostic::{Error, Kind, Result};
 use crate::program::Setting;
 use crate::query::{Session, Situation};
@@ -9,6 +10,9 @@ use crate::value::Value;
 
 /// With no claim or symmetry to check, a start that reaches more positions than this is left to the engine.
 const MOST_INTERPRETED: u64 = 100_000;
+/// Claims are checked from this many of the smallest judge cases, and then from as many small random ones.
+const GENERATED_CASES: usize = 300;
+const GENERATED_BITS: u32 = 3;
 
 pub type Settings = Vec<(Setting, Value)>;
 
@@ -52,7 +56,7 @@ pub fn test(session: &mut Session, starts: &mut dyn Iterator<Item = Settings>, f
     let mut asked = session.asked.take().unwrap_or_default();
     asked.sort_by_key(|(_, trusted)| !trusted);
     if sound {
-        let result = cover_small(session, &mut audit, &asked);
+        let result = cover_small(session, &mut audit, &asked).and_then(|()| cover_generated(session, &mut audit));
         sound = findings.keep(session, result)?;
     }
     if sound && whole {
@@ -99,6 +103,31 @@ fn cover_small(session: &mut Session, audit: &mut Audit, asked: &[(Situation, bo
     for (start, trusted) in asked {
         if *trusted || !audit.idle_rules().is_empty() {
             audit.cover_if_small(session, start)?;
+        }
+    }
+    Ok(())
+}
+
+/// Tests the claims from the starts of small inputs to the judge block.
+fn cover_generated(session: &mut Session, audit: &mut Audit) -> Result<()> {
+    if session.program.judge.is_none() || session.program.claims.is_empty() {
+        return Ok(());
+    }
+    let (mut odometer, mut rng) = (Odometer::default(), fastrand::Rng::with_seed(0));
+    let mut generator = Generator::new(session, &[]);
+    for round in 0..2 * GENERATED_CASES {
+        if !audit.has_budget() {
+            break;
+        }
+        let wanted = if round < GENERATED_CASES {
+            let wanted = generator.case(&mut odometer)?.is_some() && odometer.is_new();
+            odometer.advance();
+            wanted
+        } else {
+            generator.case(&mut Random::new(&mut rng, GENERATED_BITS))?.is_some()
+        };
+        for start in generator.starts.iter().filter(|_| wanted) {
+            audit.cover_if_small(generator.session, start)?;
         }
     }
     Ok(())

@@ -9,6 +9,8 @@ mod pattern;
 
 mod seeds;
 
+mod verify;
+
 mod language;
 
 mod judge;

@@ -1,0 +1,81 @@
+//! Compares zug's engines with each other and with another solver, on many inputs, and shrinks the first difference.
+
+mod bench;
+mod child;
+mod compare;
+mod panel;
+mod shrink;
+mod sources;
+#[cfg(test)]
+mod tests;
+mod watchdog;
+
+pub use bench::{Difference, Input, Rival};
+pub use child::{Reply, Trouble, run};
+pub use panel::Tally;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::budget::Budget;
+use crate::diagnostic::Result;
+use crate::interpret::Engine;
+use crate::program::{Program, Setting};
+use crate::query::Session;
+use crate::reference::Reference;
+use crate::script::generate::Generator;
+use crate::script::judge_of;
+use crate::value::Value;
+use bench::Bench;
+use panel::Panel;
+
+pub struct Plan<'a> {
+    pub program: &'a Arc<Program>,
+    pub budget: &'a Budget,
+    /// What each case starts from, in place of the file's defaults.
+    pub settings: &'a [(Setting, Value)],
+    /// Makes the engine that is to be compared with the reference.
+    pub engine: &'a dyn Fn() -> Box<dyn Engine>,
+    pub rival: Option<Rival<'a>>,
+    /// How far two numbers may differ: absolutely, or above 1 relatively.
+    pub tolerance: f64,
+    /// How long a solver may take over one input.
+    pub patience: Duration,
+}
+
+pub enum Source<'a> {
+    /// From the judge block. With no number of cases, the run takes a few seconds.
+    Derived {
+        seed: u64,
+        cases: Option<u64>,
+    },
+    Given(&'a mut dyn Iterator<Item = Result<Input>>),
+}
+
+#[derive(Default)]
+pub struct Report {
+    pub tally: Tally,
+    /// How many of the cases that were made up are the smallest there are.
+    pub smallest: u64,
+    /// Those were all the cases that the limits allow.
+    pub exhausted: bool,
+    /// The names whose limits had to be made up.
+    pub unlimited: BTreeSet<String>,
+    pub difference: Option<Difference>,
+}
+
+pub fn verify(plan: Plan, source: Source) -> Result<Report> {
+    let format = &judge_of(plan.program)?.cases;
+    let mut session = Session::new(plan.program.clone(), Box::new(Reference::default()), plan.budget);
+    let mut generator = Generator::new(&mut session, plan.settings);
+    let (panel, mut report) = (Panel::new(&plan)?, Report::default());
+    let mut bench = Bench { format, panel, rival: plan.rival, tolerance: plan.tolerance, patience: plan.patience };
+    let found = match source {
+        Source::Derived { seed, cases } => sources::derived(&mut bench, &mut generator, seed, cases, &mut report)?,
+        Source::Given(inputs) => sources::given(&mut bench, &mut generator, inputs)?,
+    };
+    report.tally = bench.panel.tally;
+    report.difference = found.map(|found| shrink::shrink(&mut bench, &mut generator, found)).transpose()?;
+    Ok(report)
+}

@@ -1,0 +1,206 @@
+//! Which inputs are tried: the smallest in turn and then random ones, or else the user's.
+
+use std::time::{Duration, Instant};
+
+use fastrand::Rng;
+
+use super::Report;
+use super::bench::{Batch, Bench, Difference, Input};
+use super::child::Reply;
+use super::panel::Answer;
+use crate::diagnostic::{Error, Result};
+use crate::program::Cases;
+use crate::script::generate::{Case, Generator, Odometer, Playback, Random, assemble};
+
+/// How many cases a default run tries at most, and how many where each needs a process of its own.
+const DEFAULT_CASES: u64 = 80_000;
+const DEFAULT_PROCESSES: u64 = 600;
+/// What each half of a default run may spend, in moves, tokens and questions. So it tries the same cases on any machine,
+/// unless a solver is so slow that the time runs out first.
+const WORK: u64 = 1_000_000;
+const TIME: Duration = Duration::from_secs(4);
+/// A half also ends after this many refused cases in a row.
+const MOST_REFUSED: u32 = 20_000;
+const LARGEST_BATCH: usize = 1000;
+const MOST_BATCH_BYTES: usize = 1 << 16;
+
+/// One half of a run. It gathers cases into batches, which grow for as long as the rival stays quick.
+struct Stage<'s, 'a> {
+    bench: &'s mut Bench<'a>,
+    batch: Batch,
+    batch_size: usize,
+    tried: u64,
+    refused: u32,
+    /// Tokens and questions.
+    work: u64,
+    moves_before: u64,
+    began: Instant,
+}
+
+impl<'s, 'a> Stage<'s, 'a> {
+    fn new(bench: &'s mut Bench<'a>) -> Self {
+        let (moves_before, began) = (bench.panel.moves, Instant::now());
+        Stage { bench, batch: Batch::default(), batch_size: 1, tried: 0, refused: 0, work: 0, moves_before, began }
+    }
+
+    fn is_spent(&self) -> bool {
+        self.work + self.bench.panel.moves - self.moves_before > WORK || self.began.elapsed() > TIME
+    }
+
+    fn wants_more(&self, cases: u64) -> bool {
+        self.tried < cases && self.refused < MOST_REFUSED
+    }
+
+    fn offer(&mut self, case: Option<Case>) -> Result<Option<Difference>> {
+        let Some(case) = case else {
+            self.refused += 1;
+            return Ok(None);
+        };
+        (self.tried, self.refused) = (self.tried + 1, 0);
+        self.work += case.tape.len() as u64 + case.questions;
+        if let Some(difference) = self.bench.add(&mut self.batch, case)? {
+            return Ok(Some(difference));
+        }
+        if self.batch.cases.len() >= self.batch_size || self.batch.bytes >= MOST_BATCH_BYTES {
+            self.flush()
+        } else {
+            Ok(None)
+        }
+    }
+
+    fn flush(&mut self) -> Result<Option<Difference>> {
+        let (difference, took) = self.bench.submit(std::mem::take(&mut self.batch))?;
+        let size = if took < self.bench.patience / 20 { self.batch_size * 2 } else { self.batch_size / 2 };
+        self.batch_size = size.clamp(1, if matches!(self.bench.format, Cases::One) { 1 } else { LARGEST_BATCH });
+        Ok(difference)
+    }
+}
+
+pub fn derived(
+    bench: &mut Bench,
+    generator: &mut Generator,
+    seed: u64,
+    cases: Option<u64>,
+    report: &mut Report,
+) -> Result<Option<Difference>> {
+    let dear = matches!(bench.format, Cases::One) && bench.rival.as_ref().is_some_and(|rival| rival.spawns);
+    let total = cases.unwrap_or(if dear { DEFAULT_PROCESSES } else { DEFAULT_CASES });
+    let mut found = smallest(Stage::new(bench), generator, total.div_ceil(2), report)?;
+    let mut stage = Stage::new(bench);
+    if found.is_none() && !report.exhausted {
+        found = random(&mut stage, generator, seed, total - report.smallest, cases.is_none())?;
+    }
+    report.unlimited = std::mem::take(&mut generator.unlimited);
+    if report.smallest + stage.tried == 0 {
+        return Err(Error::mistake("every input that was made up breaks a limit, a type or a `require`")
+            .help("give each `read` its limits with `in`, or supply inputs with `--generator` or `--inputs`"));
+    }
+    Ok(found)
+}
+
+fn smallest(
+    mut stage: Stage,
+    generator: &mut Generator,
+    cases: u64,
+    report: &mut Report,
+) -> Result<Option<Difference>> {
+    let mut odometer = Odometer::default();
+    while !report.exhausted && stage.wants_more(cases) && !stage.is_spent() {
+        let case = generator.case(&mut odometer)?;
+        let found = if odometer.is_new() { stage.offer(case)? } else { None };
+        report.smallest = stage.tried;
+        if found.is_some() {
+            return Ok(found);
+        }
+        report.exhausted = !odometer.advance();
+    }
+    stage.flush()
+}
+
+fn random(
+    stage: &mut Stage,
+    generator: &mut Generator,
+    seed: u64,
+    cases: u64,
+    frugal: bool,
+) -> Result<Option<Difference>> {
+    let mut rng = Rng::with_seed(seed);
+    // Sizes grow as the run goes on, so that a slow solver gets its small cases first. They fall where zug gives up.
+    let mut ceiling: u32 = 64;
+    while stage.wants_more(cases) && !(frugal && stage.is_spent()) {
+        let grown = 3 + stage.tried / (cases / 100).clamp(1, 40);
+        let bits = ceiling.min(if grown > 16 { 64 } else { grown as u32 });
+        let (case, skipped) = (generator.case(&mut Random::new(&mut rng, bits))?, stage.bench.panel.tally.skipped);
+        if let Some(difference) = stage.offer(case)? {
+            return Ok(Some(difference));
+        }
+        if stage.bench.panel.tally.skipped > skipped {
+            ceiling = (bits.min(20) * 3 / 4).max(2);
+        }
+    }
+    stage.flush()
+}
+
+pub fn given(
+    bench: &mut Bench,
+    generator: &mut Generator,
+    inputs: &mut dyn Iterator<Item = Result<Input>>,
+) -> Result<Option<Difference>> {
+    for input in inputs {
+        let input = input?;
+        let found = examine(bench, generator, &input).map_err(|error| error.note(format!("in {}", input.name)))?;
+        if let Some(difference) = found {
+            return Ok(Some(Difference { origin: Some(input.name), ..difference }));
+        }
+    }
+    Ok(None)
+}
+
+fn examine(bench: &mut Bench, generator: &mut Generator, input: &Input) -> Result<Option<Difference>> {
+    let cases = split(bench.format, generator, &input.text)?;
+    let mut batch = Batch::default();
+    for case in &cases {
+        if let Some(difference) = bench.add(&mut batch, case.clone())? {
+            return Ok(Some(difference));
+        }
+    }
+    let expected: Option<Answer> = if cases.is_empty() {
+        let answers = bench.panel.answers(&input.text, 0)?;
+        if let Some(difference) = bench.among_own(&input.text, &answers) {
+            return Ok(Some(difference));
+        }
+        answers.into_iter().next()
+    } else {
+        batch.expected.filter(|_| batch.cases.len() == cases.len())
+    };
+    let Some(expected) = expected else { return Ok(None) };
+    if let Some((name, output)) = &input.expected
+        && let Some(difference) = bench.against(&input.text, &expected, name, Reply::of(output.clone()))
+    {
+        return Ok(Some(difference));
+    }
+    Ok(bench.against_rival(&input.text, &expected)?.map(|difference| Difference { cases, ..difference }))
+}
+
+/// The cases of an input, if its numbers are a tape that plays back as that very input. Otherwise none.
+fn split(format: &Cases, generator: &mut Generator, input: &str) -> Result<Vec<Case>> {
+    let Ok(tape) = input.split_whitespace().map(str::parse).collect::<Result<Vec<i64>, _>>() else {
+        return Ok(Vec::new());
+    };
+    let (before, after) = match format {
+        Cases::One | Cases::UntilEof => (0, 0),
+        Cases::Counted => (1, 0),
+        Cases::UntilNumbers(numbers) => (0, numbers.len()),
+        Cases::UntilNegative => (0, 1),
+    };
+    let mut dice = Playback(tape.get(before..tape.len().saturating_sub(after)).unwrap_or_default());
+    let mut cases = Vec::new();
+    while !dice.0.is_empty() && (cases.is_empty() || !matches!(format, Cases::One)) {
+        match generator.case(&mut dice)? {
+            Some(case) if !case.tape.is_empty() => cases.push(case),
+            _ => return Ok(Vec::new()),
+        }
+    }
+    let same = assemble(format, &cases).split_whitespace().eq(input.split_whitespace());
+    Ok(if same { cases } else { Vec::new() })
+}
