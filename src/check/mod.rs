@@ -55,6 +55,11 @@ pub struct Options {
 pub fn compile(sources: &Sources, file: Span, options: &Options) -> Result<(Program, Vec<Error>), Vec<Error>> {
     let mut slips = Vec::new();
     let declarations = syntax::file(sources, file, &mut slips).map_err(|error| vec![error])?;
+    if declarations.is_empty() {
+        return Err(vec![
+            mistake(file, "the file has no rules in it").help("`zug new NAME` writes a small game to start from"),
+        ]);
+    }
     let extras = options.extras.iter().map(|&extra| declarations::ParsedExtra::parse(sources, extra));
     let extras = extras.collect::<Result<Vec<_>>>().map_err(|error| vec![error])?;
     let mut checker = Checker { sources: sources.clone(), ..Checker::default() };

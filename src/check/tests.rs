@@ -129,6 +129,7 @@ fn these_are_refused() {
     for (text, words) in refused {
         assert_refused(&format!("{HEAP}{text}"), words);
     }
+    assert_refused("# Only a comment.", "no rules");
     assert_refused(&format!("{DICE}judge {{ print win_chance }}"), "approximate");
 }
 
