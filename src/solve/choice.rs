@@ -4,7 +4,7 @@ use super::breadth::{Arrival, Walk};
 use super::known::Known;
 use super::scale::{Scale, WIN};
 use super::search::{Found, Search};
-use super::{DENSE_BITS, Method, Notes, layers, retrograde, walk_all, walk_unless_large};
+use super::{DENSE_BITS, FEW_POSITIONS, Method, Notes, layers, retrograde, walk_all, walk_unless_large};
 use crate::budget::Budget;
 use crate::model::{Census, Halt, Rules, Worth};
 
@@ -122,7 +122,9 @@ impl Chooser {
         {
             return Ok(code);
         }
-        if !self.cyclic && (may_pay && !self.known.table.is_direct() || self.forced == Some(Method::Layers)) {
+        // Few positions for so many branches mean a deep or bushy game, whose layers would be thin.
+        let wide: bool = self.known.table.len() >= FEW_POSITIONS && !self.known.table.is_direct();
+        if !self.cyclic && (may_pay && wide || self.forced == Some(Method::Layers)) {
             self.tried_layers = true;
             if self.try_layers(rules, at, notes)?.is_some() {
                 return Ok(self.known.get(at));
@@ -158,13 +160,12 @@ impl Chooser {
     fn try_breadth_first(&mut self, rules: &dyn Rules, at: &[u64], notes: &mut Notes) -> Result<Option<u64>, Halt> {
         if self.forced.is_none() && self.walked >= self.next_try {
             // The whole puzzle may be far larger than all the searches together, so spend only in proportion to them.
-            self.next_try = self.walked * 4;
             match retrograde::solve(rules, &mut self.known, at, self.walked * 2, &self.budget) {
                 Ok(true) => {
                     notes.add(Method::Retrograde, "several starts of one puzzle are asked, so all are solved at once");
                     return Ok(Some(self.known.get(at)));
                 }
-                Ok(false) => {}
+                Ok(false) => self.next_try = self.walked * 4,
                 // The trouble may lie beyond the goal. If not, the search will meet it too.
                 Err(_) => self.next_try = usize::MAX,
             }

@@ -90,10 +90,7 @@ impl Solver {
     pub fn worth(&mut self, rules: &dyn Rules, at: &[u64]) -> Result<Worth, Halt> {
         match self.parts(rules) {
             (Tables::Whole(chooser), notes, _) => chooser.worth(rules, at, notes),
-            (Tables::Chance(chance), notes, _) => {
-                chance.solve(rules, at, notes)?;
-                Ok(chance.worth(at)?)
-            }
+            (Tables::Chance(chance), notes, _) => chance.worth(rules, at, notes),
         }
     }
 
@@ -111,7 +108,7 @@ impl Solver {
             (Tables::Whole(chooser), notes, _) => chooser.census(rules, &starts.concat(), notes),
             (Tables::Chance(chance), notes, budget) => {
                 let fresh: bool = chance.positions() == 0;
-                starts.iter().try_for_each(|start| chance.solve(rules, start, notes))?;
+                starts.iter().try_for_each(|start| chance.solve(rules, start, notes).map(drop))?;
                 let positions: u64 = if fresh { chance.positions() } else { count(rules, starts, budget)? };
                 Ok(Census { positions, outcomes: None })
             }

@@ -8,6 +8,7 @@ use num_integer::Integer;
 use num_rational::BigRational;
 use num_traits::{One, Signed, ToPrimitive, Zero};
 
+use super::part::Range;
 use super::system::Number;
 use crate::model::Odds;
 
@@ -34,6 +35,14 @@ impl Fraction {
     /// Only for a fraction that is tidied.
     pub fn rational(&self) -> BigRational {
         BigRational::new_raw(self.numerator.clone(), self.denominator.clone())
+    }
+
+    /// The floats on either side of a fraction that is tidied.
+    pub fn range(&self) -> Range {
+        let near: Option<f64> = self.rational().to_f64();
+        near.map_or([f64::NEG_INFINITY, f64::INFINITY], |near| {
+            if self.denominator.is_one() && near.abs() <= 1.0 { [near; 2] } else { [near.next_down(), near.next_up()] }
+        })
     }
 
     pub fn negated(&self) -> Fraction {

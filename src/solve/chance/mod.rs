@@ -25,6 +25,12 @@ use fraction::Fraction;
 use part::{Edge, Move, Node, Part, Range, SOLVED, Stack, UNSEEN, ratio};
 use quick::Quick;
 
+/// Bounds wider than this, relative above 1, are replaced from fractions if the game has few positions.
+const WANTED_WIDTH: f64 = 1e-12;
+const FEW_POSITIONS: usize = 256;
+/// Bounds wider than this are replaced from fractions however long that takes.
+const USELESS_WIDTH: f64 = 1e-7;
+
 /// A position whose branches are being followed.
 struct Frame {
     /// Its place on the stack, and the lowest place that it is known to reach.
@@ -50,6 +56,8 @@ pub struct Chance {
     frames: Vec<Frame>,
     moves: Moves,
     quick: Quick,
+    /// The same game in fractions, for answers that floating point cannot give.
+    exact: Option<Box<Chance>>,
 }
 
 impl Chance {
@@ -68,6 +76,7 @@ impl Chance {
             frames: Vec::new(),
             moves: Moves::default(),
             quick: Quick::default(),
+            exact: None,
         }
     }
 
@@ -76,31 +85,37 @@ impl Chance {
         self.places.len() as u64
     }
 
-    /// The worth of a position that has been solved.
-    pub fn worth(&self, at: &[u64]) -> Result<Worth> {
-        let side: usize = (self.numbers.get(at) as usize - 1) * 2;
-        let bounds = |side: usize| Bounds { low: self.ranges[side][0], high: self.ranges[side][1] };
-        Ok(match (&self.fractions, self.points) {
-            (Some(fractions), true) => Worth::ExactExpectedScore(fractions[side].rational().into()),
-            (Some(fractions), false) => Worth::ExactWinChance {
-                mine: fractions[side].rational().into(),
-                theirs: fractions[side + 1].rational().into(),
-            },
-            (None, _) if self.ranges[side..side + 2].iter().flatten().any(|end| end.is_infinite()) => {
-                let error = Error::limit("play lasts so long that floating point cannot bound the answer");
-                return Err(error.help("ask for the fraction, with `exact`"));
+    pub fn worth(&mut self, rules: &dyn Rules, at: &[u64], notes: &mut Notes) -> Result<Worth, Halt> {
+        let side: usize = self.solve(rules, at, notes)? * 2;
+        if let Some(fractions) = &self.fractions {
+            let [mine, theirs] = [side, side + 1].map(|side| Box::new(fractions[side].rational()));
+            return Ok(if self.points {
+                Worth::ExactExpectedScore(mine)
+            } else {
+                Worth::ExactWinChance { mine, theirs }
+            });
+        }
+        let mut ranges: [Range; 2] = [self.ranges[side], self.ranges[side + 1]];
+        let width: f64 = if self.places.len() <= FEW_POSITIONS { WANTED_WIDTH } else { USELESS_WIDTH };
+        if ranges.iter().any(|[low, high]| high - low > width * low.abs().min(high.abs()).clamp(1.0, f64::MAX)) {
+            notes.add(Method::Retrograde, "rounding would spoil the answer, so it is found in fractions");
+            let measure = if self.points { Measure::ExactExpectedScore } else { Measure::ExactWinChance };
+            let exact: &mut Chance = self.exact.get_or_insert_with(|| Chance::new(rules, measure, &self.budget).into());
+            let side: usize = exact.solve(rules, at, notes)? * 2;
+            if let Some(fractions) = &exact.fractions {
+                ranges = [fractions[side].range(), fractions[side + 1].range()];
             }
-            (None, true) => Worth::ExpectedScore(bounds(side)),
-            (None, false) => Worth::WinChance { mine: bounds(side), theirs: bounds(side + 1) },
-        })
+        }
+        let [mine, theirs] = ranges.map(|[low, high]| Bounds { low, high });
+        Ok(if self.points { Worth::ExpectedScore(mine) } else { Worth::WinChance { mine, theirs } })
     }
 
-    /// Solves every position that `at` reaches.
-    pub fn solve(&mut self, rules: &dyn Rules, at: &[u64], notes: &mut Notes) -> Result<(), Halt> {
+    /// Solves every position that `at` reaches, and returns its number.
+    pub fn solve(&mut self, rules: &dyn Rules, at: &[u64], notes: &mut Notes) -> Result<usize, Halt> {
         self.make_room(1)?;
         let start: usize = self.number(at)?;
         if self.places[start] == SOLVED {
-            return Ok(());
+            return Ok(start);
         }
         notes.add(Method::Retrograde, "a game of chance, solved one strongly connected part at a time");
         let walked: Result<(), Halt> = match self.words {
@@ -111,7 +126,7 @@ impl Chance {
         self.stack.nodes.iter().for_each(|node| self.places[node.number as usize] = UNSEEN);
         self.stack.truncate(0);
         self.frames.clear();
-        walked
+        walked.map(|()| start)
     }
 
     fn make_room(&mut self, positions: usize) -> Result<()> {
@@ -236,6 +251,7 @@ impl Chance {
     /// Solves the part that fills the stack from `base` up, and takes it off.
     fn solve_part(&mut self, base: usize) -> Result<(), Halt> {
         let (stack, places, budget) = (&self.stack, &self.places, &self.budget);
+        budget.poll()?;
         let part = Part { stack, places, base, points: self.points, one_player: self.one_player, budget };
         if !part.is_cyclic() {
             part.update(&part.nodes()[0], &mut self.ranges);

@@ -16,6 +16,8 @@ const LARGE_PARTITION: usize = 1 << 19;
 const SMALL_PARTITION: usize = 1 << 11;
 /// The words of keys that a task gathers for a partition before it takes the lock.
 const PARCEL: usize = 1024;
+/// The most layers that the moves of one layer may lead to.
+const MOST_OUTBOXES: usize = 512;
 /// How many keys ahead a parcel's slots are prefetched.
 const AHEAD: usize = 48;
 
@@ -117,6 +119,8 @@ impl Front<'_> {
                 if outboxes.get(latest).is_none_or(|(level, _)| *level != reached) {
                     if reached <= level {
                         return Err(Stop::Refuted((at.to_vec(), key.to_vec())));
+                    } else if outboxes.len() > MOST_OUTBOXES {
+                        return Err(Stop::Thin);
                     }
                     latest = outboxes.partition_point(|(level, _)| *level < reached);
                     if outboxes.get(latest).is_none_or(|(level, _)| *level != reached) {

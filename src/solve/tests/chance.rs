@@ -33,22 +33,22 @@ fn solvers(points: bool) -> [Solver; 2] {
     measures.map(|measure| Solver::new(measure, None, &Budget::default()))
 }
 
-fn assert_narrow(Bounds { low, high }: Bounds, exact: &BigRational, size: f64) {
+fn assert_narrow(Bounds { low, high }: Bounds, exact: &BigRational) {
     let fraction = |float: f64| BigRational::from_float(float).unwrap();
     assert!(fraction(low) <= *exact && *exact <= fraction(high), "{exact} is not in {low}..{high}");
-    assert!(high - low <= 2e-12 * low.abs().max(size), "{low}..{high} is wide");
+    assert!(high - low <= 2e-12 * low.abs().max(1.0), "{low}..{high} is wide");
 }
 
-/// The exact values of both sides, having checked the bounds against them. Errors are relative above `size`.
-fn checked(solvers: &mut [Solver; 2], rules: &dyn Rules, at: &[u64], size: f64) -> Result<[BigRational; 2], Halt> {
+/// The exact values of both sides, having checked the bounds against them.
+fn checked(solvers: &mut [Solver; 2], rules: &dyn Rules, at: &[u64]) -> Result<[BigRational; 2], Halt> {
     Ok(match (solvers[0].worth(rules, at)?, solvers[1].worth(rules, at)?) {
         (Worth::WinChance { mine, theirs }, Worth::ExactWinChance { mine: exact, theirs: their_exact }) => {
-            assert_narrow(mine, &exact, size);
-            assert_narrow(theirs, &their_exact, size);
+            assert_narrow(mine, &exact);
+            assert_narrow(theirs, &their_exact);
             [*exact, *their_exact]
         }
         (Worth::ExpectedScore(bounds), Worth::ExactExpectedScore(exact)) => {
-            assert_narrow(bounds, &exact, size);
+            assert_narrow(bounds, &exact);
             [(*exact).clone(), -*exact]
         }
         other => panic!("{other:?} are not the measures asked"),
@@ -56,7 +56,7 @@ fn checked(solvers: &mut [Solver; 2], rules: &dyn Rules, at: &[u64], size: f64) 
 }
 
 fn value(rules: &dyn Rules, at: u64) -> BigRational {
-    checked(&mut solvers(rules.traits().points), rules, &[at], 1.0).unwrap()[0].clone()
+    checked(&mut solvers(rules.traits().points), rules, &[at]).unwrap()[0].clone()
 }
 
 /// Both sides of every position after many rounds from 0, which tend to the least fixed point from below.
@@ -100,9 +100,7 @@ fn fractions_and_bounds_agree_with_value_iteration_on_random_graphs() {
         let graph = Graph::random(&mut random, size, traits, seed % 7 != 0);
         let meaningful: Vec<bool> = graph.endless().into_iter().map(|endless| !endless || !traits.points).collect();
         let expected: Vec<[f64; 2]> = value_iteration(&graph, &meaningful);
-        // Scores that cancel keep the errors of their terms.
-        let largest: f64 =
-            expected.iter().fold(if traits.points { 300.0 } else { 1.0 }, |most, value| value[0].abs().max(most));
+        let largest: f64 = expected.iter().fold(1.0, |most, value| value[0].abs().max(most));
         let mut solvers: [Solver; 2] = solvers(traits.points);
         if random.bool() {
             graph.trap.store(random.u64(..size as u64), Ordering::Relaxed);
@@ -118,7 +116,7 @@ fn fractions_and_bounds_agree_with_value_iteration_on_random_graphs() {
         let mut order: Vec<usize> = (0..size).collect();
         random.shuffle(&mut order);
         for at in order {
-            match (checked(&mut solvers, &graph, &graph.key(at), largest), meaningful[at]) {
+            match (checked(&mut solvers, &graph, &graph.key(at)), meaningful[at]) {
                 (Err(Halt::Cycle(cycle)), false) => graph.assert_cycle(&cycle),
                 (Ok(sides), true) => {
                     for (exact, near) in sides.iter().zip(expected[at]) {
@@ -172,11 +170,11 @@ fn a_rare_way_out_is_not_mistaken_for_convergence() {
         [None, WON, LOST][at as usize]
     });
     assert_eq!(value(&lottery, 0), ratio(1, 3));
-    let heads_in_a_row = Game::new(6, Traits { points: true, ..SOLO }, |run, out| {
+    let heads_in_a_row = Game::new(7, Traits { points: true, ..SOLO }, |run, out| {
         roll(out, 1, &[(0, 1, true), (run + 1, 1, true)]);
-        (run == 40).then_some(End::Score(0))
+        (run == 100).then_some(End::Score(0))
     });
-    assert_eq!(value(&heads_in_a_row, 0), ratio((1_i64 << 41) - 2, 1));
+    assert_eq!(value(&heads_in_a_row, 0), ratio((1_i128 << 101) - 2, 1));
 }
 
 #[test]

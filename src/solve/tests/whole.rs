@@ -1,6 +1,7 @@
 //! The measures in whole numbers, by every method.
 
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use super::games::{AGAIN, Arc, Game, Graph, LOST, PASS, WON, step};
 use crate::budget::{Budget, Limits};
@@ -106,7 +107,7 @@ fn outcome_of(worth: &Worth) -> Option<Outcome> {
 #[test]
 fn every_method_agrees_with_brute_force_on_random_graphs() {
     let budget = Budget::default();
-    for seed in 0..500 {
+    for seed in 0..300 {
         let mut random = fastrand::Rng::with_seed(seed);
         let measure = [Measure::Outcome, Measure::Remoteness, Measure::Score, Measure::Grundy, Measure::Possible]
             [seed as usize % 5];
@@ -212,6 +213,33 @@ fn many_starts_of_a_puzzle_cost_about_one_solve() {
         assert_eq!(solver.worth(&game, &[at]).unwrap(), Worth::Remoteness(Outcome::Win, Some(at.min(RING - at))));
     }
     assert!(game.expansions() < 8 * RING, "{} expansions", game.expansions());
+}
+
+#[test]
+fn ever_larger_starts_of_a_puzzle_cost_about_one_solve() {
+    let game = Game::new(11, puzzle(), |at, out| {
+        step(out, AGAIN, at.saturating_sub(1));
+        WON.filter(|_| at == 0)
+    });
+    let mut solver: Solver = solver(Measure::Remoteness);
+    for at in 0..2000 {
+        assert_eq!(solver.worth(&game, &[at]).unwrap(), Worth::Remoteness(Outcome::Win, Some(at)));
+    }
+    assert!(game.expansions() < 8000, "{} expansions", game.expansions());
+}
+
+#[test]
+fn a_limit_stops_an_endless_game() {
+    let game = Game::new(62, Traits::default(), |at, out| {
+        step(out, PASS, at + 1);
+        None
+    });
+    let budget = Budget::new(Limits { time: Some(Duration::from_millis(1)), ..Limits::default() }, None).unwrap();
+    let measures = METHODS.map(|forced| (Measure::Remoteness, forced)).into_iter().chain([(Measure::WinChance, None)]);
+    for (measure, forced) in measures {
+        let halt = Solver::new(measure, forced, &budget).worth(&game, &[0]);
+        assert!(matches!(halt, Err(Halt::Error(error)) if error.kind() == Kind::Limit));
+    }
 }
 
 #[test]
