@@ -1,12 +1,12 @@
 //! The recurrence for outcomes, distances, scores and possible results: the best of what the arrows lead to.
 
-use std::marker::PhantomData;
 use std::ops::Range;
 
 use multiversion::multiversion;
 
 use super::affine::Affine;
 use super::cells::Recurrence;
+use super::history::History;
 use super::kinds::Kind;
 use super::records::Records;
 use super::table::Stretch;
@@ -17,14 +17,16 @@ use crate::model::Worth;
 /// A run with no more picks than this is looked through.
 const SHORT_RUN: i64 = 16;
 
-pub struct Best<K> {
+pub struct Best<K: Kind> {
     alone: bool,
     range_folds: bool,
     /// For each stride of a run, and each of `again` and not, that has been met.
     records: Vec<((usize, bool), Records)>,
     /// The gains of one arrow over a batch of cells.
     gains: Vec<i64>,
-    kind: PhantomData<fn() -> K>,
+    history: Option<History<K::Value>>,
+    /// Whether a history has served.
+    masked: bool,
 }
 
 impl Gain {
@@ -40,7 +42,7 @@ impl Gain {
 
 impl<K: Kind> Best<K> {
     pub fn new(alone: bool, range_folds: bool) -> Best<K> {
-        Best { alone, range_folds, records: Vec::new(), gains: Vec::new(), kind: PhantomData }
+        Best { alone, range_folds, records: Vec::new(), gains: Vec::new(), history: None, masked: false }
     }
 
     #[inline]
@@ -98,7 +100,12 @@ impl<K: Kind> Best<K> {
     fn load_gains(&mut self, gain: Gain, steps: Range<i64>, data: &Data) {
         self.gains.clear();
         match gain {
+            Gain::Points(points) if points.per_step == 0 => self.gains.resize(steps.count(), points.at),
             Gain::Points(points) => self.gains.extend(steps.map(|step| points.after(step))),
+            Gain::Stored(address) if address.per_step == 0 => self.gains.resize(steps.count(), data.at(address.at)),
+            Gain::Stored(address) if address.per_step == 1 => {
+                self.gains.extend_from_slice(&data.words()[address.after(steps.start) as usize..][..steps.count()]);
+            }
             Gain::Stored(address) => self.gains.extend(steps.map(|step| data.at(address.after(step)))),
         }
     }
@@ -129,11 +136,8 @@ impl<K: Kind> Best<K> {
             // The cell just filled stays in a register.
             [arrow] if source(arrow).is_some_and(|from| from + 1 == start) => {
                 self.load_gains(arrow.gain, steps, stretch.data);
-                let mut last = cells[start - 1];
-                for (cell, &gain) in cells[start..].iter_mut().zip(&self.gains) {
-                    last = K::best(*cell, K::through(last, arrow.again, gain));
-                    *cell = last;
-                }
+                let last = cells[start - 1];
+                K::chain(&mut cells[start..], &self.gains, arrow.again, last);
             }
             _ => {
                 for (index, step) in (start..).zip(steps) {
@@ -159,6 +163,14 @@ impl<K: Kind> Recurrence for Best<K> {
     const REPEATS: bool = K::REPEATS;
 
     fn append(&mut self, cells: &mut Vec<K::Value>, base: i64, stretch: &Stretch, steps: Range<i64>) {
+        if steps.start == 0 {
+            let worthwhile = self.range_folds && stretch.length > SHORT_RUN && stretch.reach > 0;
+            self.history = (worthwhile && stretch.is_uniform()).then(|| History::new::<K>(stretch, cells)).flatten();
+        }
+        if let Some(history) = &mut self.history {
+            self.masked = true;
+            return history.append(cells, steps.count());
+        }
         match stretch.lanes {
             [Stencil { verdict: Verdict::Moves, .. }] => self.append_row(cells, base, stretch, steps),
             [Stencil { verdict: Verdict::Ended(ending), .. }] => {
@@ -183,6 +195,6 @@ impl<K: Kind> Recurrence for Best<K> {
     }
 
     fn folds_ranges(&self) -> bool {
-        !self.records.is_empty()
+        self.masked || !self.records.is_empty()
     }
 }

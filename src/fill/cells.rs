@@ -4,7 +4,6 @@
 use std::ops::Range;
 
 use super::table::{Shortcuts, Snag, Stretch, Table};
-use super::trace::{Gain, Target, Verdict};
 use crate::model::Worth;
 
 /// About how many cells are filled between looks at the clock and the window.
@@ -99,19 +98,6 @@ impl<R: Recurrence> Cells<R> {
     }
 }
 
-/// Whether each step of the stretch has the same moves as the last, shifted by a step.
-fn is_uniform(stretch: &Stretch) -> bool {
-    stretch.lanes.iter().all(|stencil| {
-        !matches!(stencil.verdict, Verdict::Ended(value) if value.per_step != 0)
-            && stencil.arrows.iter().all(|arrow| match (arrow.target, arrow.gain) {
-                (Target::Cell(cell), Gain::Points(gain)) => {
-                    cell.per_step == stretch.lanes.len() as i64 && arrow.picks.per_step == 0 && gain.per_step == 0
-                }
-                (_, gain) => matches!(gain, Gain::Points(_)),
-            })
-    })
-}
-
 impl<R: Recurrence> Table for Cells<R> {
     fn filled(&self) -> i64 {
         self.base + self.cells.len() as i64
@@ -124,7 +110,7 @@ impl<R: Recurrence> Table for Cells<R> {
         self.window = self.window.max(stretch.reach);
         let lanes = stretch.lanes.len() as i64;
         let (end, batch) = (stretch.start + stretch.length * lanes, (BATCH / lanes).max(1));
-        let may_repeat = R::REPEATS && self.shortcuts.periods && stretch.length > 2 * batch && is_uniform(stretch);
+        let may_repeat = R::REPEATS && self.shortcuts.periods && stretch.length > 2 * batch && stretch.is_uniform();
         let (mut done, mut next_look) = (0, batch);
         while done < stretch.length && self.filled() <= goal {
             let steps = done..stretch.length.min(done + batch);

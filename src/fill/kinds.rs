@@ -1,5 +1,8 @@
 //! The kinds of value whose recurrence is "the best of what the moves lead to", each packed into one number.
 
+use multiversion::multiversion;
+
+use super::history::AsSet;
 use crate::model::{Outcome, Worth};
 
 pub trait Kind {
@@ -12,6 +15,7 @@ pub trait Kind {
     const ORDERED: bool = true;
     /// Whether values repeat where the rules do. Lengths of play and totals of points keep growing.
     const REPEATS: bool;
+    const AS_SET: Option<AsSet<Self::Value>> = None;
 
     /// The value of a position where play has ended. See [`crate::ir::Exit::End`].
     fn ended(ending: i64) -> Self::Value;
@@ -24,7 +28,26 @@ pub trait Kind {
         a.max(b)
     }
 
+    /// Adds to each cell a move to the cell before it, which for the first has the value `last`.
+    #[inline]
+    fn chain(cells: &mut [Self::Value], gains: &[i64], again: bool, last: Self::Value) {
+        chain::<Self>(cells, gains, last, |value, gain| Self::through(value, again, gain));
+    }
+
     fn worth(value: Self::Value, alone: bool) -> Worth;
+}
+
+#[inline]
+fn chain<K: Kind + ?Sized>(
+    cells: &mut [K::Value],
+    gains: &[i64],
+    mut last: K::Value,
+    through: impl Fn(K::Value, i64) -> K::Value,
+) {
+    for (cell, &gain) in cells.iter_mut().zip(gains) {
+        last = K::best(*cell, through(last, gain));
+        *cell = last;
+    }
 }
 
 /// The number of an [`Outcome`].
@@ -35,6 +58,7 @@ impl Kind for Outcomes {
     const UNKNOWN: u8 = u8::MAX;
     const WORST: u8 = 0;
     const REPEATS: bool = true;
+    const AS_SET: Option<AsSet<u8>> = Some(AsSet { set: |value| 1 << value, value: |set| (set | 1).ilog2() as u8 });
 
     fn ended(ending: i64) -> u8 {
         ending as u8
@@ -59,6 +83,7 @@ impl Kind for Possibilities {
     const WORST: u8 = 0;
     const ORDERED: bool = false;
     const REPEATS: bool = true;
+    const AS_SET: Option<AsSet<u8>> = Some(AsSet { set: |value| value, value: |set| set });
 
     fn ended(ending: i64) -> u8 {
         1 << ending
@@ -120,6 +145,12 @@ fn modest(points: i64) -> bool {
     (points.wrapping_add(1 << 61) as u64) < 1 << 62
 }
 
+/// Whether a thousand such numbers still have a modest sum.
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+fn small(numbers: &[i64]) -> bool {
+    numbers.iter().fold(0, |bits, number| bits | number.wrapping_add(1 << 50)) as u64 >> 51 == 0
+}
+
 impl Kind for Scores {
     type Value = i64;
     const UNKNOWN: i64 = i64::MAX;
@@ -135,6 +166,21 @@ impl Kind for Scores {
         // A modest gain cannot bring the unknown value back among the modest ones.
         let total = if again { gain.wrapping_add(value) } else { gain.wrapping_sub(value) };
         if modest(total) & modest(gain) { total } else { Self::UNKNOWN }
+    }
+
+    #[inline]
+    fn best(a: i64, b: i64) -> i64 {
+        std::hint::select_unpredictable(a > b, a, b)
+    }
+
+    /// Each cell waits for the one before, so the checks are made for all of them first, where they cost no waiting.
+    fn chain(cells: &mut [i64], gains: &[i64], again: bool, last: i64) {
+        let safe = cells.len() <= 1 << 10 && small(cells) && small(gains) && small(&[last]);
+        match (safe, again) {
+            (true, true) => chain::<Self>(cells, gains, last, |value, gain| gain + value),
+            (true, false) => chain::<Self>(cells, gains, last, |value, gain| gain - value),
+            (false, _) => chain::<Self>(cells, gains, last, |value, gain| Self::through(value, again, gain)),
+        }
     }
 
     fn worth(value: i64, _: bool) -> Worth {

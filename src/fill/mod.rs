@@ -10,6 +10,7 @@ mod affine;
 mod best;
 mod cells;
 mod frame;
+mod history;
 mod kinds;
 mod mex;
 mod pieces;
@@ -40,6 +41,9 @@ const MOST_SNAGS: u32 = 12;
 /// A table of more cells than this is filled again for an earlier cell, rather than kept whole.
 const MOST_KEPT: i64 = 1 << 28;
 
+/// Tracing this many instructions takes about as long as compiling does.
+const WORK_OF_COMPILING: f64 = 1e6;
+
 /// What the fills of all cases that share code have in common.
 pub struct Planner {
     graph: Arc<StateGraph>,
@@ -49,6 +53,8 @@ pub struct Planner {
     plan: Option<(Option<Plan>, f64)>,
     /// Points whose moves went against a plan.
     tried: Vec<Vec<i64>>,
+    /// How many more instructions may be traced in fills that are slower than compiled search.
+    allowance: f64,
     /// The size of the last box in which search gave up before a fill took over.
     pub outran_search: f64,
     registers: Vec<Affine>,
@@ -64,6 +70,8 @@ pub struct Fill {
     /// A box around the starts asked so far.
     asked: Vec<(i64, i64)>,
     sweep: Option<Sweep>,
+    /// There is no fill for the box `asked`.
+    refused: bool,
     snags: u32,
     options: Options,
 }
@@ -97,6 +105,7 @@ impl Planner {
             ended,
             plan: None,
             tried,
+            allowance: WORK_OF_COMPILING,
             outran_search: 0.0,
             registers,
             buffers,
@@ -117,7 +126,7 @@ impl Fill {
     /// `usual` is a start that is likely to be asked about, or to lie beyond those that are.
     pub fn new(measure: Measure, data: Data, whole: Vec<(i64, i64)>, usual: &[i64], options: Options) -> Fill {
         let asked = usual[..whole.len()].iter().map(|&at| (at, at)).collect();
-        Fill { measure, data, whole, asked, sweep: None, snags: 0, options }
+        Fill { measure, data, whole, asked, sweep: None, refused: false, snags: 0, options }
     }
 
     /// The answer, if the table holds it already.
@@ -127,9 +136,16 @@ impl Fill {
         sweep.table.worth(sweep.frame.index(point).filter(|&index| index < sweep.table.filled())?).ok()?
     }
 
+    /// Whether it is known already that there is no fill for `point`.
+    #[inline]
+    pub fn declines(&self, point: &[i64]) -> bool {
+        let asked = || self.asked.iter().zip(point).all(|((low, high), at)| low <= at && at <= high);
+        self.snags >= MOST_SNAGS || self.refused && asked()
+    }
+
     /// Gets ready to answer for `point`, and says how much is left to fill. `None` if it cannot be done.
     pub fn prepare(&mut self, planner: &mut Planner, point: &[i64]) -> Option<Estimate> {
-        if self.snags >= MOST_SNAGS {
+        if self.declines(point) {
             return None;
         }
         if self.sweep.as_ref().is_none_or(|sweep| sweep.frame.index(point).is_none()) {
@@ -145,7 +161,7 @@ impl Fill {
 
     /// Widens the box of starts, with room to spare so that it is seldom widened again.
     fn cover(&mut self, point: &[i64]) {
-        let spare = if self.sweep.is_some() { 3 } else { 0 };
+        let spare = if self.sweep.is_some() || self.refused { 3 } else { 0 };
         for (((low, high), &at), whole) in self.asked.iter_mut().zip(point).zip(&self.whole) {
             let slack = (at.abs() + 1).saturating_mul(spare);
             *low = if at < *low { at.saturating_sub(slack).max(whole.0) } else { *low };
@@ -160,15 +176,21 @@ impl Fill {
         };
         let size: f64 = self.whole.iter().zip(&self.asked).map(reach).product();
         let (known, tried) = (planner.plan.take(), std::mem::take(&mut planner.tried));
+        let mut allowance = planner.allowance;
         let (mut tracer, _) = planner.parts(&self.data);
         let (plan, size) = known
             .filter(|(_, planned)| size <= 8.0 * planned)
-            .unwrap_or_else(|| (plan::plan(&mut tracer, &self.whole, &self.asked, &tried, self.options.eager), size));
+            .unwrap_or_else(|| (plan::plan(&mut tracer, &self.whole, &self.asked, &tried), size));
         let sweep = plan.as_ref().and_then(|plan| {
-            let frame = Frame::new(&plan.order, plan.bounds(&mut tracer, &self.whole, &self.asked), &self.whole)?;
+            let bounds = plan.bounds(&mut tracer, &self.whole, &self.asked);
+            if !plan.pays && !self.options.eager {
+                allowance = Some(allowance - plan.work * plan::cells(&bounds)).filter(|&left| left >= 0.0)?;
+            }
+            let frame = Frame::new(&plan.order, bounds, &self.whole)?;
             Some(Sweep::new(frame, plan, self.measure, self.options.alone, self.options.shortcuts))
         });
-        (planner.plan, planner.tried) = (Some((plan, size)), tried);
+        (planner.plan, planner.tried, planner.allowance) = (Some((plan, size)), tried, allowance);
+        self.refused = sweep.is_none();
         sweep
     }
 

@@ -8,8 +8,6 @@ use super::trace::{Gain, Stencil, Target, Tracer, Walk};
 const SAMPLES: usize = 48;
 /// One traced instruction costs about a third of what search spends on a move.
 pub const WORK_PER_MOVE: f64 = 3.0;
-/// Less tracing than this costs less than compiling would.
-const TRIFLING_WORK: f64 = 100_000.0;
 const MOST_LANES: f64 = 4096.0;
 /// With this few lanes the axis goes first if it can, so that the fill may find a period.
 const FEW_LANES: f64 = 64.0;
@@ -25,6 +23,9 @@ pub struct Plan {
     pub rows_apart: bool,
     /// The moves of some stretch are not translates of each other.
     pub stretching: bool,
+    /// The instructions traced for each cell, and whether that is less work than search would do.
+    pub work: f64,
+    pub pays: bool,
 }
 
 /// How each coordinate changes in one move.
@@ -36,13 +37,7 @@ pub fn cells(bounds: &[(i64, i64)]) -> f64 {
 
 /// `whole` is the range of each coordinate, `asked` the box around the starts, and `tried` has the points at which
 /// earlier plans went wrong.
-pub fn plan(
-    tracer: &mut Tracer,
-    whole: &[(i64, i64)],
-    asked: &[(i64, i64)],
-    tried: &[Vec<i64>],
-    eager: bool,
-) -> Option<Plan> {
+pub fn plan(tracer: &mut Tracer, whole: &[(i64, i64)], asked: &[(i64, i64)], tried: &[Vec<i64>]) -> Option<Plan> {
     // Moves are first sampled near the starts, to see which way play goes, and then all over where it goes.
     let near = |(&(low, high), &(from, to)): (&(i64, i64), &(i64, i64))| (low.max(from - 64), high.min(to + 64));
     let mut bounds: Vec<(i64, i64)> = whole.iter().zip(asked).map(near).collect();
@@ -60,16 +55,12 @@ pub fn plan(
     steps.iter_mut().flatten().for_each(|change| *change = change.signum());
     steps.sort_unstable();
     steps.dedup();
-    let mut best: Option<(f64, Plan)> = None;
-    for axis in 0..whole.len() {
-        let Some((order, rows_apart)) = order(&steps, axis, &bounds) else { continue };
+    let plans = (0..whole.len()).filter_map(|axis| {
+        let (order, rows_apart) = order(&steps, axis, &bounds)?;
         let (work, moves, stretching) = rate(tracer, &points, &bounds, &order);
-        let pays = eager || work <= WORK_PER_MOVE * moves || work * cells(&bounds) <= TRIFLING_WORK;
-        if pays && best.as_ref().is_none_or(|(least, _)| work < *least) {
-            best = Some((work, Plan { order, drifts: drifts.clone(), rows_apart, stretching }));
-        }
-    }
-    best.map(|(_, plan)| plan)
+        Some(Plan { order, drifts: drifts.clone(), rows_apart, stretching, work, pays: work <= WORK_PER_MOVE * moves })
+    });
+    plans.min_by(|a, b| a.work.total_cmp(&b.work))
 }
 
 impl Plan {

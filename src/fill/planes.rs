@@ -28,14 +28,26 @@ pub struct Planes {
     width: i64,
     /// Words in one plane of a row, with a spare one at each end for shifts to read.
     words: usize,
-    /// The rows that are kept, each with its planes one after another.
-    rows: VecDeque<Vec<u64>>,
+    rows: VecDeque<Row>,
+    /// The number of the oldest row that is kept, and the index at which the newest starts.
     first_row: i64,
+    newest: i64,
     filled: i64,
     /// The most rows back that any arrow has reached.
     window: i64,
     rolling: Option<usize>,
     sources: Vec<Source>,
+}
+
+#[derive(Default)]
+struct Row {
+    /// One plane after another.
+    words: Vec<u64>,
+    /// For each plane, a word from which on every bit is set. Results spread along a row and then stay, so this often
+    /// saves most of the work.
+    full_from: [usize; 3],
+    /// The same for the row that had these words before.
+    was_full_from: [usize; 3],
 }
 
 /// Where an arrow gets its bits: a row, and how many cells further along it.
@@ -80,12 +92,12 @@ impl Meaning {
 impl Planes {
     pub fn new(meaning: Meaning, width: i64, rolling: Option<usize>) -> Planes {
         let (words, rows, sources) = (width as usize / 64 + 3, VecDeque::new(), Vec::new());
-        Planes { meaning, width, words, rows, first_row: 0, filled: 0, window: 1, rolling, sources }
+        Planes { meaning, width, words, rows, first_row: 0, newest: 0, filled: 0, window: 1, rolling, sources }
     }
 
     fn begin_row(&mut self, stretch: &Stretch) -> Result<(), Snag> {
         let (size, rows) = (self.words * self.meaning.planes(), self.first_row as usize + self.rows.len());
-        let mut spare: Option<Vec<u64>> = None;
+        let mut spare: Option<Row> = None;
         while self.rolling.is_some_and(|bytes| 8 * size * rows > bytes) && self.rows.len() as i64 > self.window {
             spare = self.rows.pop_front();
             self.first_row += 1;
@@ -93,21 +105,29 @@ impl Planes {
         if spare.is_none() {
             stretch.budget.reserve(8 * size)?;
         }
-        self.rows.push_back(spare.unwrap_or_else(|| vec![0; size]));
+        let (words, was_full_from) =
+            spare.map_or_else(|| (vec![0; size], [usize::MAX; 3]), |row| (row.words, row.full_from));
+        self.rows.push_back(Row { words, full_from: [0; 3], was_full_from });
+        self.newest = stretch.start;
         Ok(stretch.budget.poll()?)
     }
 
     /// The row that holds a cell, among those kept, and the cell's place in it.
     #[inline]
     fn locate(&self, index: i64) -> Result<(usize, i64), Snag> {
-        let row = index / self.width;
-        Ok((usize::try_from(row - self.first_row).map_err(|_| Snag::Dropped)?, index - row * self.width))
+        let back = match self.newest - index {
+            ..=0 => 0,
+            behind if behind <= self.width => 1,
+            behind => (behind - 1) / self.width + 1,
+        };
+        let row = (self.rows.len() - 1).checked_sub(back as usize).ok_or(Snag::Dropped)?;
+        Ok((row, index - self.newest + back * self.width))
     }
 
     #[inline]
     fn bits(&self, index: i64) -> Result<u8, Snag> {
         let (row, cell) = self.locate(index)?;
-        let (words, cell) = (&self.rows[row], cell as usize + 64);
+        let (words, cell) = (&self.rows[row].words, cell as usize + 64);
         let bit = |plane: usize| ((words[plane * self.words + cell / 64] >> (cell % 64) & 1) as u8) << plane;
         Ok((0..self.meaning.planes()).map(bit).sum())
     }
@@ -149,8 +169,40 @@ impl Planes {
     fn shifted(&self, source: Source, plane: usize, words: &Range<usize>) -> Shifted<'_> {
         let (plane, inverted) = self.meaning.through(plane, source.again);
         let bit = (64 * words.start as i64 + source.offset) as usize;
-        let words = &self.rows[source.row][plane * self.words + bit / 64..][..=words.len()];
+        let words = &self.rows[source.row].words[plane * self.words + bit / 64..][..=words.len()];
         Shifted { words, shift: bit as u32 % 64, invert: if inverted { u64::MAX } else { 0 } }
+    }
+
+    /// The word from which on some source sets every bit of a plane.
+    fn full_from(&self, plane: usize) -> usize {
+        let each = self.sources.iter().filter_map(|source| match self.meaning.through(plane, source.again) {
+            (from, false) => Some(self.rows[source.row].full_from[from].max(1) as i64 - source.offset.div_euclid(64)),
+            (_, true) => None,
+        });
+        each.min().map_or(usize::MAX, |word| word.max(0) as usize)
+    }
+
+    /// Writes the `cells` of one plane. Whole words are written, and the next stretch writes again what spills past them.
+    fn write(&self, row: &mut Row, plane: usize, cells: Range<i64>, constant: bool) {
+        let (start, end) = ((cells.start / 64 + 1) as usize, ((cells.end - 1) / 64 + 2) as usize);
+        let (words, earlier) = (&mut row.words[plane * self.words..][..self.words], (1_u64 << (cells.start % 64)) - 1);
+        let (kept, mut full) =
+            (words[start] & earlier, if constant { start } else { self.full_from(plane).clamp(start, end) });
+        if self.sources.is_empty() {
+            words[start..full].fill(0);
+        }
+        for (pass, pair) in self.sources.chunks(2).enumerate().filter(|_| start < full) {
+            let [a, b] = [pair[0], pair[pair.len() - 1]].map(|source| self.shifted(source, plane, &(start..full)));
+            combine(&mut words[start..full], a, b, pass > 0);
+        }
+        words[full..row.was_full_from[plane].max(start + 1).clamp(full, end)].fill(u64::MAX);
+        words[start] = words[start] & !earlier | kept;
+        words[end - 1] |= u64::MAX << 1 << ((cells.end - 1) % 64);
+        full = full.max(start + 1);
+        full -= words[start..full].iter().rev().take_while(|&&word| word == u64::MAX).count();
+        if full > start {
+            row.full_from[plane] = full;
+        }
     }
 }
 
@@ -160,27 +212,15 @@ impl Table for Planes {
     }
 
     fn extend(&mut self, stretch: &Stretch, _: i64) -> Result<(), Snag> {
-        let column = stretch.start % self.width;
-        if column == 0 {
+        if self.rows.is_empty() || stretch.start == self.newest + self.width {
             self.begin_row(stretch)?;
         }
+        let column = stretch.start - self.newest;
         let constant = self.gather(stretch, column)?;
-        let words = (column / 64 + 1) as usize..((column + stretch.length - 1) / 64 + 2) as usize;
         let last = self.rows.len() - 1;
         let mut row = std::mem::take(&mut self.rows[last]);
-        for (plane, whole) in row.chunks_mut(self.words).enumerate() {
-            // Whole words are written. What spills past the stretch is written again by the next one.
-            let (target, earlier) = (&mut whole[words.clone()], (1_u64 << (column % 64)) - 1);
-            let kept = target[0] & earlier;
-            if constant >> plane & 1 == 1 || self.sources.is_empty() {
-                target.fill(if constant >> plane & 1 == 1 { u64::MAX } else { 0 });
-            } else {
-                for (pass, pair) in self.sources.chunks(2).enumerate() {
-                    let [a, b] = [pair[0], pair[pair.len() - 1]].map(|source| self.shifted(source, plane, &words));
-                    combine(target, a, b, pass > 0);
-                }
-            }
-            target[0] = target[0] & !earlier | kept;
+        for plane in 0..self.meaning.planes() {
+            self.write(&mut row, plane, column..column + stretch.length, constant >> plane & 1 == 1);
         }
         self.rows[last] = row;
         self.filled += stretch.length;

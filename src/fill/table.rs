@@ -1,6 +1,6 @@
 //! What the fill needs of a table.
 
-use super::trace::Stencil;
+use super::trace::{Gain, Stencil, Target, Verdict};
 use crate::budget::Budget;
 use crate::diagnostic::Error;
 use crate::ir::Data;
@@ -19,6 +19,21 @@ pub struct Stretch<'a> {
     pub earliest: i64,
     pub data: &'a Data,
     pub budget: &'a Budget,
+}
+
+impl Stretch<'_> {
+    /// Whether each step of the stretch has the same moves as the last, shifted by a step.
+    pub fn is_uniform(&self) -> bool {
+        self.lanes.iter().all(|stencil| {
+            !matches!(stencil.verdict, Verdict::Ended(value) if value.per_step != 0)
+                && stencil.arrows.iter().all(|arrow| match (arrow.target, arrow.gain) {
+                    (Target::Cell(cell), Gain::Points(gain)) => {
+                        cell.per_step == self.lanes.len() as i64 && arrow.picks.per_step == 0 && gain.per_step == 0
+                    }
+                    (_, gain) => matches!(gain, Gain::Points(_)),
+                })
+        })
+    }
 }
 
 pub trait Table: Send {

@@ -39,10 +39,15 @@ fn word_of(bits: u64) -> Operand {
 
 impl Builder {
     /// The number stored in `bits` bits of `word`, plus `bias`.
-    pub fn cell(&mut self, word: Operand, shift: Operand, bits: u32, bias: i64) -> Operand {
+    pub fn field(&mut self, word: Operand, shift: Operand, bits: u32, bias: i64) -> Operand {
         let low = self.op(Op::Shr, word, shift);
         let code = self.op(Op::And, low, word_of(ones(bits)));
-        let value = self.op(Op::Add, code, Const(bias));
+        self.op(Op::Add, code, Const(bias))
+    }
+
+    /// A field that has others like it in the same word.
+    pub fn cell(&mut self, word: Operand, shift: Operand, bits: u32, bias: i64) -> Operand {
+        let value = self.field(word, shift, bits, bias);
         match shift {
             Const(shift) if value != word && bits > 0 && (shift as u32).is_multiple_of(bits) => {
                 self.set_pattern(value, Pattern::Cell { word, shift: shift as u32, bits, bias })

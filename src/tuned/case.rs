@@ -117,6 +117,9 @@ impl Case {
         let Some(filler) = self.fills[index].1.as_mut().and_then(|filler| filler.locate(at).then_some(filler)) else {
             return Ok(None);
         };
+        if filler.fill.declines(bytemuck::cast_slice(&filler.key)) {
+            return Ok(None);
+        }
         let shared = filler.planner.clone();
         let mut planner = shared.lock().unwrap_or_else(PoisonError::into_inner);
         let Some(estimate) = filler.fill.prepare(&mut planner, bytemuck::cast_slice(&filler.key)) else {
@@ -127,7 +130,7 @@ impl Case {
         }
         // Play may reach only a sliver of a large box, so search first gets a fraction of the time that the fill needs.
         if library.tuning.fill != Use::Always && estimate.cells > FEW_CELLS.max(2.0 * planner.outran_search) {
-            let share = if estimate.has_shortcut { (estimate.cells / 256.0).min(1e5) } else { estimate.cells / 64.0 };
+            let share = if estimate.has_shortcut { (estimate.cells / 512.0).min(2e4) } else { estimate.cells / 512.0 };
             let (allowed, spent) = ((share as u64).saturating_sub(filler.probed), AtomicU64::new(0));
             let found = self.in_space(library, at, measure, |bench| {
                 bench.game.key(at, bench.key)?;

@@ -36,7 +36,7 @@ impl Lowerer<'_> {
 
     fn read_bits(&mut self, place: Place, bias: i64) -> Operand {
         let word = self.code.pure(Pure::Input(place.word), Interval::ALL);
-        self.code.cell(word, Const(place.shift.into()), place.bits, bias)
+        self.code.field(word, Const(place.shift.into()), place.bits, bias)
     }
 
     pub(super) fn read_flag(&mut self, place: Place, most: i64) -> Operand {
