@@ -3,6 +3,8 @@
 
 mod run;
 
+mod corpus;
+
 mod games;
 
 mod pattern;

@@ -42,6 +42,34 @@ fn the_native_solvers_answer_every_file() {
 }
 
 #[test]
+fn the_default_engine_answers_every_file() {
+    for game in GAMES {
+        cases(game).iter().for_each(|case| answers(&["judge", game], case));
+    }
+}
+
+#[test]
+fn the_reference_engine_answers_the_small_files() {
+    for game in GAMES {
+        let affordable = |case: &Case| match game {
+            "calendar" | "new_stone" | "odd_balls" => true,
+            "peanut" => case.name == "sample",
+            _ => case.name == "sample" || case.name == "small",
+        };
+        for case in cases(game).into_iter().filter(affordable) {
+            answers(&["judge", game, "--engine", "reference"], &case);
+        }
+    }
+}
+
+#[test]
+fn cheat_gives_the_answers_of_its_literal_rules() {
+    for case in cases("cheat").iter().filter(|case| case.name == "sample" || case.name == "small") {
+        answers(&["judge", "cheat_literal"], case);
+    }
+}
+
+#[test]
 fn native_prints_earlier_answers_before_an_error() {
     let run = zug(["native", "team_nim"]).stdin("1 100 4 4\n1 101 4").run().status(2);
     assert_eq!(run.complains("input line 2, case 2: the input ends before a seat's limit").stdout, "1\n");
