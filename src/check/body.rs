@@ -90,6 +90,7 @@ pub(super) struct Body<'a> {
     pub stale: bool,
     /// The first mistake in a statement. Later ones are still checked, since they may widen a type and so cure it.
     pub error: Option<Error>,
+    pub mistakes: usize,
     /// Each `choose` and `random` so far: all that follows one runs inside it.
     pub picks: usize,
     deepest: usize,

@@ -4,7 +4,7 @@ use super::body::Site;
 use super::call::Def;
 use super::names::{Meaning, declarable};
 use super::setup::Entry;
-use super::{Checker, Extra, Options, flow, mistake, node, traits};
+use super::{Checker, Extra, MAX_MISTAKES, Options, flow, mistake, node, traits};
 use crate::diagnostic::{Error, Result, Sources, Span};
 use crate::program::{
     BinaryOp, Block, Claim, Domain, EndRule, Ending, Enum, Expect, ExpectKind, Expr, ExprKind, Global, Move,
@@ -63,6 +63,9 @@ impl<'a> Checker<'a> {
             if let Err(error) = check(self, item) {
                 self.errors.push(error);
             }
+            if self.errors.len() >= MAX_MISTAKES {
+                break;
+            }
         }
         self.errors.is_empty().then_some(())
     }
@@ -84,6 +87,7 @@ impl<'a> Checker<'a> {
                 let id = self.program.enums.len();
                 let words = values.iter().map(|value| value.text.clone()).collect();
                 self.program.enums.push(Enum { name: name.text.clone(), values: words });
+                self.enum_lists.push(Value::list((0..values.len() as i64).map(Value::Int).collect()));
                 self.declare(name, Meaning::Enum(id))?;
                 (0..)
                     .zip(values)
@@ -189,15 +193,15 @@ impl<'a> Checker<'a> {
     fn note_reads_at_start(&mut self) {
         let program = &self.program;
         let mut reads = vec![None; program.states.len()];
-        let mut search = |root: &Expr| {
-            program.walk_through_calls(root, &mut |expr| {
-                if let ExprKind::State(id) = expr.kind {
-                    reads[id].get_or_insert(expr.span);
-                }
-            });
-        };
-        program.states.iter().for_each(|state| search(&state.value));
-        program.start.iter().for_each(|stmt| stmt.walk_statements(&mut |stmt| stmt.exprs(&mut search)));
+        let mut roots: Vec<&Expr> = program.states.iter().map(|state| &state.value).collect();
+        for stmt in &program.start {
+            stmt.walk_statements(&mut |stmt| stmt.exprs(&mut |root| roots.push(root)));
+        }
+        program.walk_all_through_calls(&roots, &mut |expr| {
+            if let ExprKind::State(id) = expr.kind {
+                reads[id].get_or_insert(expr.span);
+            }
+        });
         self.program.states.iter_mut().zip(reads).for_each(|(state, read)| state.read_at_start = read);
     }
 

@@ -30,8 +30,11 @@ use crate::program::{Expr, ExprKind, Program, Type};
 use crate::syntax::{self, ast};
 use crate::value::Value;
 
+/// How many are reported.
 const MAX_ERRORS: usize = 10;
 const MAX_WARNINGS: usize = 50;
+/// After this many the search for more stops, since each may compare a word with every known name.
+const MAX_MISTAKES: usize = 50;
 
 /// A text from the command line, already added to the [`Sources`].
 #[derive(Clone, Copy, Debug)]
@@ -96,6 +99,8 @@ struct Checker<'a> {
     /// Grows as the check goes on.
     program: Program,
     names: AHashMap<&'a str, names::Meaning>,
+    /// What each enum's name stands for.
+    enum_lists: Vec<Value>,
     globals: Vec<setup::Entry<'a>>,
     states: Vec<setup::Entry<'a>>,
     defs: AHashMap<&'a str, call::Def<'a>>,

@@ -3,7 +3,7 @@
 use super::body::{Binding, Site};
 use super::question::QUESTIONS;
 use super::types::{describe, join, present};
-use super::{Checker, builtin, counted, mistake, node, numbered};
+use super::{Checker, MAX_MISTAKES, builtin, counted, mistake, node, numbered};
 use crate::diagnostic::{Error, Result, Span, closest};
 use crate::model::Outcome;
 use crate::program::{Block, EnumId, Expr, ExprKind, GlobalId, Local, LocalId, Pattern, StateId, Stmt, StmtKind, Type};
@@ -72,10 +72,7 @@ impl<'a> Checker<'a> {
             return Ok(self.local(binding.local, span));
         }
         let asked = QUESTIONS.contains(&word);
-        let every = |count: usize, ty| {
-            let values = (0..count as i64).map(Value::Int).collect();
-            node(ExprKind::Literal(Value::list(values)), Type::list(ty), span)
-        };
+        let every = |values, ty| node(ExprKind::Literal(values), Type::list(ty), span);
         Ok(match self.names.get(word).copied() {
             Some(Meaning::Global(id)) => node(ExprKind::Global(id), self.global(id, span)?, span),
             Some(Meaning::State(_)) if asked && self.body.context.site.may_ask() && !self.in_def_of_rules() => {
@@ -85,8 +82,10 @@ impl<'a> Checker<'a> {
             Some(Meaning::State(id)) => self.read_state(id, span)?,
             Some(Meaning::Player(number)) => numbered(number as i64, Type::Player, span),
             Some(Meaning::EnumValue(id, number)) => numbered(number as i64, Type::Enum(id), span),
-            Some(Meaning::Enum(id)) => every(self.program.enums[id].values.len(), Type::Enum(id)),
-            None if word == "player" => every(self.program.players.len(), Type::Player),
+            Some(Meaning::Enum(id)) => every(self.enum_lists[id].clone(), Type::Enum(id)),
+            None if word == "player" => {
+                every(Value::list((0..self.program.players.len() as i64).map(Value::Int).collect()), Type::Player)
+            }
             None if asked => return self.question(name, &[], &[], span),
             None => return self.fixed_word(name),
         })
@@ -246,7 +245,7 @@ impl<'a> Checker<'a> {
         let settable = || self.globals.iter().chain(&self.states).map(|entry| entry.ast.name.text.as_str());
         for (name, origin) in declared.chain(self.wanted.iter().copied()) {
             let word = &name.text;
-            if word.starts_with('_') || !self.used.insert(name.span) {
+            if word.starts_with('_') || self.errors.len() >= MAX_MISTAKES || !self.used.insert(name.span) {
                 continue;
             }
             if origin == Origin::Read {

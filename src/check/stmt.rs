@@ -3,7 +3,7 @@
 use super::body::Site;
 use super::names::{Meaning, Origin};
 use super::types::{adapt, describe, join, unwrapped};
-use super::{Checker, mistake};
+use super::{Checker, MAX_MISTAKES, mistake};
 use crate::diagnostic::{Result, Span};
 use crate::program::{Block, Expr, Part, Pattern, StateId, Stmt, StmtKind, Type};
 use crate::syntax::ast::{self, Name};
@@ -24,7 +24,13 @@ impl<'a> Checker<'a> {
                             block.extend(this.copy_assigned(first));
                         }
                     }
-                    Err(error) => _ = this.body.error.get_or_insert(error),
+                    Err(error) => {
+                        this.body.error.get_or_insert(error);
+                        this.body.mistakes += 1;
+                    }
+                }
+                if this.body.mistakes >= MAX_MISTAKES {
+                    break;
                 }
             }
             block

@@ -120,8 +120,13 @@ impl Program {
 
     /// Visits all of `expr`, and of each function it reaches, once.
     pub fn walk_through_calls<'a>(&'a self, expr: &'a Expr, visit: &mut impl FnMut(&'a Expr)) {
+        self.walk_all_through_calls(&[expr], visit);
+    }
+
+    /// The same for several expressions, with one visit to a function that they share.
+    pub fn walk_all_through_calls<'a>(&'a self, exprs: &[&'a Expr], visit: &mut impl FnMut(&'a Expr)) {
         let mut seen = vec![false; self.functions.len()];
-        expr.walk(&mut |expr| self.enter_call(expr, &mut seen, visit));
+        exprs.iter().for_each(|expr| expr.walk(&mut |expr| self.enter_call(expr, &mut seen, visit)));
     }
 
     fn enter_call<'a>(&'a self, expr: &'a Expr, seen: &mut [bool], visit: &mut dyn FnMut(&'a Expr)) {

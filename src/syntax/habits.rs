@@ -20,7 +20,7 @@ fn comment(failure: &Failure) -> Option<Error> {
     let source = failure.source;
     let line = failure.line();
     let prose = |at: usize| {
-        let rest = source.text[at + 2..].lines().next().unwrap_or("");
+        let rest = tokens::glance(&source.text[at + 2..]).lines().next().unwrap_or("");
         let mut words = rest.split_whitespace().take(2);
         words.clone().count() == 2
             && words.all(|word| word.starts_with(char::is_alphanumeric) && !RESERVED.contains(&word))

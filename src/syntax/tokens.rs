@@ -48,7 +48,7 @@ pub fn scan(text: &str) -> Vec<Token<'_>> {
             }
             '(' | '[' => (Class::Open, 1),
             ')' | ']' | '}' => (Class::Close, 1),
-            '\'' => match 1 + quoted_length(&rest[1..], &['\'', '\n']) {
+            '\'' => match 1 + quoted_length(&glance(rest)[1..], &['\'', '\n']) {
                 length if rest[length..].starts_with('\'') => (Class::Quoted, length + 1),
                 _ => (Class::Symbol, 1),
             },
@@ -64,6 +64,11 @@ pub fn scan(text: &str) -> Vec<Token<'_>> {
         start += length;
     }
     tokens
+}
+
+/// Enough of a text to guess what it starts with. Looking further from every token would take quadratic time.
+pub fn glance(text: &str) -> &str {
+    &text[..text.floor_char_boundary(200)]
 }
 
 fn in_word(c: char) -> bool {
