@@ -26,6 +26,11 @@ impl Affine {
     }
 
     #[inline]
+    fn is_tame(self) -> bool {
+        self.at.unsigned_abs() <= LARGEST as u64 && self.per_step.abs().max(self.per_pick.abs()) <= STEEPEST
+    }
+
+    #[inline]
     pub fn after(self, steps: i64) -> i64 {
         self.at.wrapping_add(self.per_step.wrapping_mul(steps))
     }
@@ -45,6 +50,12 @@ impl Affine {
     fn gap(self, other: Affine) -> Affine {
         Affine { at: self.at.saturating_sub(other.at).clamp(-2 * LARGEST, 2 * LARGEST), ..self.plus(other, -1) }
     }
+}
+
+/// Most slopes are 1, and a division is slow.
+#[inline]
+pub fn quotient(a: i64, b: i64) -> i64 {
+    if b > 1 { a / b } else { a }
 }
 
 /// The steps `0..=steps` and, at each, the picks `0..=picks`. It shrinks so that every comparison made so far comes out
@@ -71,11 +82,11 @@ impl Region {
     #[inline]
     fn keep_natural(&mut self, value: Affine) {
         if value.per_step < 0 && value.at.saturating_add(value.per_step.saturating_mul(self.steps)) < 0 {
-            self.steps = value.at / -value.per_step;
+            self.steps = quotient(value.at, -value.per_step);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn at_most(&mut self, a: Affine, b: Affine) -> bool {
         let gap = b.gap(a);
         if !gap.is_flat() {
@@ -84,20 +95,26 @@ impl Region {
         gap.at >= 0
     }
 
+    #[inline(always)]
     fn keep_sign(&mut self, gap: Affine) {
         let slack = if gap.at >= 0 { gap } else { Affine::flat(-1).plus(gap, -1) };
         self.keep_natural(slack);
-        if slack.per_pick >= 0 {
-            return;
+        if slack.per_pick < 0 {
+            self.shorten_run(slack.at, slack.per_step, slack.per_pick);
         }
+    }
+
+    /// Takes the parts of an affine number one by one, which keeps them in registers.
+    fn shorten_run(&mut self, at: i64, per_step: i64, per_pick: i64) {
+        let slack = Affine { at, per_step, per_pick };
         let (fall, at_last_pick) = (-slack.per_pick, slack.plus(self.picks, slack.per_pick));
         if at_last_pick.at >= 0 {
             return self.keep_natural(at_last_pick);
         }
-        if slack.per_step % fall != 0 {
+        let picks = Affine { at: quotient(slack.at, fall), per_step: quotient(slack.per_step, fall), per_pick: 0 };
+        if picks.per_step * fall != slack.per_step {
             self.steps = 0;
         }
-        let picks = Affine { at: slack.at / fall, per_step: slack.per_step / fall, per_pick: 0 };
         self.keep_natural(self.picks.plus(picks, -1));
         self.picks = picks;
     }
@@ -108,17 +125,23 @@ impl Region {
         Affine { per_pick: 1, ..counter }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn apply(&mut self, op: Op, a: Affine, b: Affine) -> Affine {
-        if a.is_flat() && b.is_flat() { Affine::flat(op.apply(a.at, b.at)) } else { self.apply_sloped(op, a, b) }
+        if a.is_flat() && b.is_flat() {
+            return Affine::flat(op.apply(a.at, b.at));
+        }
+        let sum = a.plus(b, if op == Op::Add { 1 } else { -1 });
+        if matches!(op, Op::Add | Op::Sub) && sum.is_tame() && !op.overflows(a.at, b.at) {
+            sum
+        } else {
+            self.apply_sloped(op, a, b)
+        }
     }
 
     fn apply_sloped(&mut self, op: Op, a: Affine, b: Affine) -> Affine {
         let flag = |holds: bool| Affine::flat(holds.into());
         let result = match op {
             _ if op.overflows(a.at, b.at) => None,
-            Op::Add => Some(a.plus(b, 1)),
-            Op::Sub => Some(a.plus(b, -1)),
             Op::Mul => {
                 // Of two factors that vary, pinning the one that ignores the picks keeps the run.
                 let (varying, factor) = if a.is_flat() || a.per_pick == 0 && !b.is_flat() { (b, a) } else { (a, b) };
@@ -136,10 +159,7 @@ impl Region {
             Op::Min | Op::Max => return if self.at_most(a, b) == (op == Op::Min) { a } else { b },
             _ => None,
         };
-        let tame = |value: &Affine| {
-            value.at.unsigned_abs() <= LARGEST as u64 && value.per_step.abs().max(value.per_pick.abs()) <= STEEPEST
-        };
-        result.filter(tame).unwrap_or_else(|| Affine::flat(op.apply(self.pin(a), self.pin(b))))
+        result.filter(|value| value.is_tame()).unwrap_or_else(|| Affine::flat(op.apply(self.pin(a), self.pin(b))))
     }
 
     /// The quotient follows a slope that the divisor divides, and is level along any other until the remainder wraps.

@@ -12,13 +12,11 @@ use super::records::Records;
 use super::table::Stretch;
 use super::trace::{Arrow, Gain, Stencil, Target, Verdict};
 use crate::ir::Data;
-use crate::model::Worth;
 
 /// A run with no more picks than this is looked through.
 const SHORT_RUN: i64 = 16;
 
 pub struct Best<K: Kind> {
-    alone: bool,
     range_folds: bool,
     /// For each stride of a run, and each of `again` and not, that has been met.
     records: Vec<((usize, bool), Records)>,
@@ -41,8 +39,8 @@ impl Gain {
 }
 
 impl<K: Kind> Best<K> {
-    pub fn new(alone: bool, range_folds: bool) -> Best<K> {
-        Best { alone, range_folds, records: Vec::new(), gains: Vec::new(), history: None, masked: false }
+    pub fn new(range_folds: bool) -> Best<K> {
+        Best { range_folds, records: Vec::new(), gains: Vec::new(), history: None, masked: false }
     }
 
     #[inline]
@@ -160,6 +158,7 @@ fn slide<K: Kind>(batch: &mut [K::Value], source: &[K::Value], gains: &[i64], ag
 
 impl<K: Kind> Recurrence for Best<K> {
     type Value = K::Value;
+    const UNKNOWN: K::Value = K::UNKNOWN;
     const REPEATS: bool = K::REPEATS;
 
     fn append(&mut self, cells: &mut Vec<K::Value>, base: i64, stretch: &Stretch, steps: Range<i64>) {
@@ -173,8 +172,8 @@ impl<K: Kind> Recurrence for Best<K> {
         }
         match stretch.lanes {
             [Stencil { verdict: Verdict::Moves, .. }] => self.append_row(cells, base, stretch, steps),
-            [Stencil { verdict: Verdict::Ended(ending), .. }] => {
-                cells.extend(steps.map(|step| K::ended(ending.after(step))))
+            [Stencil { verdict: Verdict::Ended(ending), .. }] if ending.is_flat() => {
+                cells.resize(cells.len() + steps.count(), K::ended(ending.at))
             }
             lanes => {
                 for (step, stencil) in steps.flat_map(|step| lanes.iter().map(move |stencil| (step, stencil))) {
@@ -187,11 +186,6 @@ impl<K: Kind> Recurrence for Best<K> {
 
     fn forget(&mut self) {
         self.records.iter_mut().for_each(|(_, records)| records.clear());
-    }
-
-    #[inline]
-    fn worth(&self, value: K::Value) -> Option<Worth> {
-        (value != K::UNKNOWN).then(|| K::worth(value, self.alone))
     }
 
     fn folds_ranges(&self) -> bool {

@@ -3,8 +3,7 @@
 
 use std::ops::Range;
 
-use super::table::{Shortcuts, Snag, Stretch, Table};
-use crate::model::Worth;
+use super::table::{Cell, Shortcuts, Snag, Stretch, Table};
 
 /// About how many cells are filled between looks at the clock and the window.
 const BATCH: i64 = 512;
@@ -12,6 +11,7 @@ const BATCH: i64 = 512;
 /// How a cell's value follows from earlier ones.
 pub trait Recurrence: Send {
     type Value: Copy + Eq + Into<i64> + Send;
+    const UNKNOWN: Self::Value;
     const REPEATS: bool;
 
     /// Appends the cells of these steps of the stretch. `base` is the index of `cells[0]`.
@@ -19,8 +19,6 @@ pub trait Recurrence: Send {
 
     /// Hears that the cells have been renumbered.
     fn forget(&mut self) {}
-
-    fn worth(&self, value: Self::Value) -> Option<Worth>;
 
     fn folds_ranges(&self) -> bool;
 }
@@ -81,7 +79,7 @@ impl<R: Recurrence> Cells<R> {
         let last = cells.len().checked_sub(width)?;
         let hash_in = |hash: i64, &cell: &R::Value| hash.wrapping_mul(FACTOR).wrapping_add(cell.into());
         let (wanted, weight) = (cells[last..].iter().rfold(0, hash_in), FACTOR.wrapping_pow(width as u32));
-        let (mut hash, furthest) = (wanted, last.min((self.filled() - stretch.start) as usize));
+        let (mut hash, furthest) = (wanted, last.min((self.filled() - stretch.start) as usize / 2));
         (1..=furthest).map(|distance| (distance, last - distance)).find_map(|(distance, from)| {
             hash = hash_in(hash, &cells[from]).wrapping_sub(weight.wrapping_mul(cells[from + width].into()));
             let same = hash == wanted && distance % stretch.lanes.len() == 0 && cells[from..][..width] == cells[last..];
@@ -129,15 +127,14 @@ impl<R: Recurrence> Table for Cells<R> {
         Ok(())
     }
 
-    #[inline]
-    fn worth(&self, index: i64) -> Result<Option<Worth>, Snag> {
-        let value = if index >= self.base {
-            self.cells[(index - self.base) as usize]
-        } else {
-            let repeat = self.repeats.get(self.repeats.partition_point(|repeat| repeat.end <= index));
-            repeat.filter(|repeat| repeat.base <= index).ok_or(Snag::Dropped)?.at(index)
-        };
-        Ok(self.recurrence.worth(value))
+    fn cell(&self, index: i64) -> Cell {
+        if index >= self.base {
+            return Cell::new(self.cells[(index - self.base) as usize], R::UNKNOWN);
+        }
+        let repeat = self.repeats.get(self.repeats.partition_point(|repeat| repeat.end <= index));
+        repeat
+            .filter(|repeat| repeat.base <= index)
+            .map_or(Cell::Dropped, |repeat| Cell::new(repeat.at(index), R::UNKNOWN))
     }
 
     fn describe(&self) -> String {

@@ -33,8 +33,6 @@ pub trait Kind {
     fn chain(cells: &mut [Self::Value], gains: &[i64], again: bool, last: Self::Value) {
         chain::<Self>(cells, gains, last, |value, gain| Self::through(value, again, gain));
     }
-
-    fn worth(value: Self::Value, alone: bool) -> Worth;
 }
 
 #[inline]
@@ -68,10 +66,6 @@ impl Kind for Outcomes {
     fn through(value: u8, again: bool, _: i64) -> u8 {
         if again || value == Self::UNKNOWN { value } else { 2 - value }
     }
-
-    fn worth(value: u8, _: bool) -> Worth {
-        Worth::Outcome(Outcome::ALL[usize::from(value)])
-    }
 }
 
 /// A set of [`Outcome::bit`]s.
@@ -97,10 +91,6 @@ impl Kind for Possibilities {
     #[inline]
     fn best(a: u8, b: u8) -> u8 {
         a | b
-    }
-
-    fn worth(value: u8, _: bool) -> Worth {
-        Worth::Possible(value)
     }
 }
 
@@ -130,11 +120,12 @@ impl Kind for Distances {
             -later
         }
     }
+}
 
-    fn worth(value: i64, alone: bool) -> Worth {
-        let finite = value > 0 || value < 0 && !alone;
-        Worth::Remoteness(Outcome::ALL[(value.signum() + 1) as usize], finite.then(|| (AT_ONCE - value.abs()) as u64))
-    }
+/// `alone` is for a single player, who has no distance unless the game is won.
+pub fn remoteness(value: i64, alone: bool) -> Worth {
+    let finite = value > 0 || value < 0 && !alone;
+    Worth::Remoteness(Outcome::ALL[(value.signum() + 1) as usize], finite.then(|| (AT_ONCE - value.abs()) as u64))
 }
 
 /// A margin. One that comes anywhere near overflow is unknown, and is left to search.
@@ -181,9 +172,5 @@ impl Kind for Scores {
             (true, false) => chain::<Self>(cells, gains, last, |value, gain| gain - value),
             (false, _) => chain::<Self>(cells, gains, last, |value, gain| Self::through(value, again, gain)),
         }
-    }
-
-    fn worth(value: i64, _: bool) -> Worth {
-        Worth::Score(value)
     }
 }

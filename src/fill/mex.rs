@@ -7,7 +7,7 @@ use multiversion::multiversion;
 use super::cells::Recurrence;
 use super::table::Stretch;
 use super::trace::{Arrow, Stencil, Target, Verdict};
-use crate::model::{Outcome, Worth};
+use crate::model::Outcome;
 
 const UNKNOWN: u32 = u32::MAX;
 
@@ -94,6 +94,7 @@ fn opposite_pairs(rising: &[u32], falling: &[u32]) -> (u32, bool) {
 
 impl Recurrence for Mex {
     type Value = u32;
+    const UNKNOWN: u32 = UNKNOWN;
     const REPEATS: bool = true;
 
     fn append(&mut self, cells: &mut Vec<u32>, base: i64, stretch: &Stretch, steps: Range<i64>) {
@@ -101,10 +102,6 @@ impl Recurrence for Mex {
             let value = self.cell(stencil, step, cells, base);
             cells.push(value.unwrap_or(UNKNOWN));
         }
-    }
-
-    fn worth(&self, value: u32) -> Option<Worth> {
-        (value != UNKNOWN).then_some(Worth::Grundy(value.into()))
     }
 
     fn folds_ranges(&self) -> bool {

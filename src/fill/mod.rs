@@ -17,24 +17,23 @@ mod pieces;
 mod plan;
 mod planes;
 mod records;
+mod script;
 mod sweep;
 mod table;
 mod trace;
-
-use std::sync::Arc;
 
 pub use table::Shortcuts;
 
 use crate::budget::Budget;
 use crate::diagnostic::Result;
-use crate::ir::{Data, Instr, StateGraph};
-use crate::model::{Measure, Worth};
-use affine::Affine;
+use crate::ir::{Code, Data};
+use crate::model::{Measure, Outcome, Worth};
 use frame::Frame;
 use plan::Plan;
+use script::Script;
 use sweep::{Buffers, Sweep};
-use table::Snag;
-use trace::Tracer;
+use table::{Cell, Snag};
+use trace::{Registers, Tracer};
 
 /// How often a fill may start again in another way before it gives up.
 const MOST_SNAGS: u32 = 12;
@@ -46,8 +45,7 @@ const WORK_OF_COMPILING: f64 = 1e6;
 
 /// What the fills of all cases that share code have in common.
 pub struct Planner {
-    graph: Arc<StateGraph>,
-    gains_only: Vec<bool>,
+    script: Script,
     ended: Option<usize>,
     /// The last plan, or the finding that there is none, and the size of the box of starts that it was made for.
     plan: Option<(Option<Plan>, f64)>,
@@ -57,7 +55,7 @@ pub struct Planner {
     allowance: f64,
     /// The size of the last box in which search gave up before a fill took over.
     pub outran_search: f64,
-    registers: Vec<Affine>,
+    registers: Registers,
     buffers: Buffers,
 }
 
@@ -95,26 +93,15 @@ pub struct Estimate {
 
 impl Planner {
     /// `ended` is the word of a key that says whether a move has ended play.
-    pub fn new(graph: Arc<StateGraph>, ended: Option<usize>) -> Option<Planner> {
-        let replays =
-            graph.moves.blocks.iter().flat_map(|block| &block.instrs).any(|instr| matches!(instr, Instr::Recall(..)));
-        let (gains_only, (tried, registers, buffers)) = (trace::gains_only(&graph.moves), Default::default());
-        (!replays).then_some(Planner {
-            graph,
-            gains_only,
-            ended,
-            plan: None,
-            tried,
-            allowance: WORK_OF_COMPILING,
-            outran_search: 0.0,
-            registers,
-            buffers,
-        })
+    pub fn new(moves: &Code, ended: Option<usize>) -> Option<Planner> {
+        let (script, (plan, tried, outran_search, buffers)) = (Script::new(moves)?, Default::default());
+        let registers = Registers::new(&script);
+        Some(Planner { script, ended, plan, tried, allowance: WORK_OF_COMPILING, outran_search, registers, buffers })
     }
 
     fn parts<'a>(&'a mut self, data: &'a Data) -> (Tracer<'a>, &'a mut Buffers) {
-        let Planner { graph, gains_only, ended, registers, buffers, .. } = self;
-        (Tracer { code: &graph.moves, gains_only, data, ended: *ended, registers, work: 0 }, buffers)
+        let Planner { script, ended, registers, buffers, .. } = self;
+        (Tracer { script, data, ended: *ended, registers, work: 0 }, buffers)
     }
 }
 
@@ -129,11 +116,24 @@ impl Fill {
         Fill { measure, data, whole, asked, sweep: None, refused: false, snags: 0, options }
     }
 
-    /// The answer, if the table holds it already.
+    /// What a value of the table stands for.
     #[inline]
-    pub fn known(&self, point: &[i64]) -> Option<Worth> {
+    pub fn decode(&self, value: i64) -> Worth {
+        match self.measure {
+            Measure::Outcome => Worth::Outcome(Outcome::ALL[value as usize]),
+            Measure::Possible => Worth::Possible(value as u8),
+            Measure::Remoteness => kinds::remoteness(value, self.options.alone),
+            Measure::Score => Worth::Score(value),
+            _ => Worth::Grundy(value as u64),
+        }
+    }
+
+    /// The value of a point, if the table holds it already.
+    #[inline]
+    pub fn known(&self, point: &[i64]) -> Option<i64> {
         let sweep = self.sweep.as_ref()?;
-        sweep.table.worth(sweep.frame.index(point).filter(|&index| index < sweep.table.filled())?).ok()?
+        let index = sweep.frame.index(point).filter(|&index| index < sweep.filled)?;
+        if let Cell::Known(value) = sweep.table.cell(index) { Some(value) } else { None }
     }
 
     /// Whether it is known already that there is no fill for `point`.
@@ -153,7 +153,7 @@ impl Fill {
             self.sweep = self.new_sweep(planner);
         }
         let (sweep, plan) = (self.sweep.as_ref()?, planner.plan.as_ref()?.0.as_ref()?);
-        let cells = (sweep.frame.index(point)? - sweep.table.filled()).max(0) as f64;
+        let cells = (sweep.frame.index(point)? - sweep.filled).max(0) as f64;
         let on_bits = matches!(self.measure, Measure::Outcome | Measure::Possible);
         let one_row = sweep.frame.has_one_row();
         Some(Estimate { cells, one_row, has_shortcut: one_row || plan.rows_apart && on_bits })
@@ -187,7 +187,7 @@ impl Fill {
                 allowance = Some(allowance - plan.work * plan::cells(&bounds)).filter(|&left| left >= 0.0)?;
             }
             let frame = Frame::new(&plan.order, bounds, &self.whole)?;
-            Some(Sweep::new(frame, plan, self.measure, self.options.alone, self.options.shortcuts))
+            Some(Sweep::new(frame, plan, self.measure, self.options.shortcuts))
         });
         (planner.plan, planner.tried, planner.allowance) = (Some((plan, size)), tried, allowance);
         self.refused = sweep.is_none();
@@ -203,7 +203,7 @@ impl Fill {
             };
             let (mut tracer, buffers) = planner.parts(&self.data);
             // Starts are often asked in rising order, so a sweep that goes on goes a little further than it must.
-            let filled = sweep.table.filled();
+            let filled = sweep.filled;
             let ahead = if index < filled {
                 0
             } else {
@@ -211,8 +211,10 @@ impl Fill {
             };
             let goal = (index + ahead).min(sweep.frame.last());
             let advanced = sweep.advance(goal, &mut tracer, buffers, &self.options.budget, !self.options.eager);
-            match advanced.and_then(|()| sweep.table.worth(index)) {
-                Ok(worth) => return Ok(worth),
+            match advanced.map(|()| sweep.table.cell(index)) {
+                Ok(Cell::Known(value)) => return Ok(Some(self.decode(value))),
+                Ok(Cell::Unknown) => break,
+                Ok(Cell::Dropped) => self.recover(planner, Snag::Dropped, index)?,
                 Err(snag) => self.recover(planner, snag, index)?,
             }
         }
@@ -220,7 +222,7 @@ impl Fill {
     }
 
     fn recover(&mut self, planner: &mut Planner, snag: Snag, index: i64) -> Result<()> {
-        let filled = self.sweep.take().map_or(0, |sweep| sweep.table.filled());
+        let filled = self.sweep.take().map_or(0, |sweep| sweep.filled);
         let shortcuts = &mut self.options.shortcuts;
         self.snags += 1;
         match snag {

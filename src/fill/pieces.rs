@@ -1,14 +1,13 @@
 //! A table of one row, kept as pieces of equal value. A cell has the value of the one before it for as long as the ends
 //! of its ranges stay in the same pieces, so a piece costs the same however long it is.
 
+use super::affine::quotient;
 use super::kinds::Kind;
 use super::records::Records;
-use super::table::{Snag, Stretch, Table};
+use super::table::{Cell, Snag, Stretch, Table};
 use super::trace::{Arrow, Target, Verdict};
-use crate::model::Worth;
 
 pub struct Pieces<K: Kind> {
-    alone: bool,
     /// The first cell of each piece, and its value.
     pieces: Vec<(i64, K::Value)>,
     filled: i64,
@@ -17,8 +16,8 @@ pub struct Pieces<K: Kind> {
 }
 
 impl<K: Kind> Pieces<K> {
-    pub fn new(alone: bool) -> Pieces<K> {
-        Pieces { alone, pieces: Vec::with_capacity(16), filled: 0, records: [Records::new(1), Records::new(1)] }
+    pub fn new() -> Pieces<K> {
+        Pieces { pieces: Vec::with_capacity(16), filled: 0, records: [Records::new(1), Records::new(1)] }
     }
 
     fn piece(&self, index: i64) -> usize {
@@ -41,7 +40,7 @@ impl<K: Kind> Pieces<K> {
                 1.. => self.pieces.get(piece + 1).map_or(self.filled, |next| next.0) - 1 - index,
                 _ => index - self.pieces[piece].0,
             };
-            lasts = lasts.min(room / end.per_step.abs() + 1);
+            lasts = lasts.min(quotient(room, end.per_step.abs()) + 1);
             piece
         });
         let through = |piece: usize| K::through(self.pieces[piece].1, arrow.again, 0);
@@ -80,9 +79,8 @@ impl<K: Kind> Table for Pieces<K> {
         Ok(())
     }
 
-    fn worth(&self, index: i64) -> Result<Option<Worth>, Snag> {
-        let value = self.pieces[self.piece(index)].1;
-        Ok((value != K::UNKNOWN).then(|| K::worth(value, self.alone)))
+    fn cell(&self, index: i64) -> Cell {
+        Cell::new(self.pieces[self.piece(index)].1, K::UNKNOWN)
     }
 
     fn describe(&self) -> String {

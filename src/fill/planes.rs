@@ -6,9 +6,8 @@ use std::ops::Range;
 
 use multiversion::multiversion;
 
-use super::table::{Snag, Stretch, Table};
+use super::table::{Cell, Snag, Stretch, Table};
 use super::trace::{Target, Verdict};
-use crate::model::{Outcome, Worth};
 
 /// A run of more picks than this is better served by a range fold.
 const LONGEST_RUN: i64 = 64;
@@ -166,6 +165,7 @@ impl Planes {
         Ok(constant)
     }
 
+    #[inline(always)]
     fn shifted(&self, source: Source, plane: usize, words: &Range<usize>) -> Shifted<'_> {
         let (plane, inverted) = self.meaning.through(plane, source.again);
         let bit = (64 * words.start as i64 + source.offset) as usize;
@@ -192,8 +192,8 @@ impl Planes {
             words[start..full].fill(0);
         }
         for (pass, pair) in self.sources.chunks(2).enumerate().filter(|_| start < full) {
-            let [a, b] = [pair[0], pair[pair.len() - 1]].map(|source| self.shifted(source, plane, &(start..full)));
-            combine(&mut words[start..full], a, b, pass > 0);
+            let a = self.shifted(pair[0], plane, &(start..full));
+            combine(&mut words[start..full], &a, &self.shifted(pair[pair.len() - 1], plane, &(start..full)), pass > 0);
         }
         words[full..row.was_full_from[plane].max(start + 1).clamp(full, end)].fill(u64::MAX);
         words[start] = words[start] & !earlier | kept;
@@ -227,13 +227,12 @@ impl Table for Planes {
         Ok(())
     }
 
-    #[inline]
-    fn worth(&self, index: i64) -> Result<Option<Worth>, Snag> {
-        let bits = self.bits(index)?;
-        Ok(Some(match self.meaning {
-            Meaning::Outcome => Worth::Outcome(Outcome::ALL[bits.count_ones() as usize]),
-            Meaning::Possible => Worth::Possible(bits),
-        }))
+    fn cell(&self, index: i64) -> Cell {
+        match (self.bits(index), self.meaning) {
+            (Ok(bits), Meaning::Outcome) => Cell::Known((bits - bits / 2).into()),
+            (Ok(bits), Meaning::Possible) => Cell::Known(bits.into()),
+            (Err(_), _) => Cell::Dropped,
+        }
     }
 
     fn describe(&self) -> String {
@@ -244,8 +243,8 @@ impl Table for Planes {
 }
 
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn combine(target: &mut [u64], a: Shifted, b: Shifted, keep: bool) {
-    let count = target.len();
+fn combine(target: &mut [u64], a: &Shifted, b: &Shifted, keep: bool) {
+    let (a, b, count) = (*a, *b, target.len());
     let (a_low, a_high, b_low, b_high) =
         (&a.words[..count], &a.words[1..=count], &b.words[..count], &b.words[1..=count]);
     let funnel = |low: u64, high: u64, by: Shifted| (low >> by.shift | high << 1 << (63 - by.shift)) ^ by.invert;

@@ -20,6 +20,8 @@ const PATIENCE: f64 = 4_000_000.0;
 pub struct Sweep {
     pub frame: Frame,
     pub table: Box<dyn Table>,
+    /// How many cells the table has.
+    pub filled: i64,
 }
 
 /// Buffers that outlive a sweep, so that one for a tiny case allocates little.
@@ -30,9 +32,9 @@ pub struct Buffers {
 }
 
 impl Sweep {
-    pub fn new(frame: Frame, plan: &Plan, measure: Measure, alone: bool, shortcuts: Shortcuts) -> Sweep {
-        fn cells<K: Kind + 'static>(alone: bool, shortcuts: Shortcuts) -> Box<dyn Table> {
-            Box::new(Cells::new(Best::<K>::new(alone, shortcuts.range_folds), shortcuts))
+    pub fn new(frame: Frame, plan: &Plan, measure: Measure, shortcuts: Shortcuts) -> Sweep {
+        fn cells<K: Kind + 'static>(shortcuts: Shortcuts) -> Box<dyn Table> {
+            Box::new(Cells::new(Best::<K>::new(shortcuts.range_folds), shortcuts))
         }
         // A single row may have no end, and a period is no use to a row that others follow.
         let planes =
@@ -42,15 +44,15 @@ impl Sweep {
         let table: Box<dyn Table> = match measure {
             Measure::Outcome if planes => Box::new(Planes::new(Meaning::Outcome, frame.row(), shortcuts.rolling)),
             Measure::Possible if planes => Box::new(Planes::new(Meaning::Possible, frame.row(), shortcuts.rolling)),
-            Measure::Outcome if pieces => Box::new(Pieces::<Outcomes>::new(alone)),
-            Measure::Remoteness if pieces => Box::new(Pieces::<Distances>::new(alone)),
-            Measure::Outcome => cells::<Outcomes>(alone, shortcuts),
-            Measure::Possible => cells::<Possibilities>(alone, shortcuts),
-            Measure::Remoteness => cells::<Distances>(alone, shortcuts),
-            Measure::Score => cells::<Scores>(alone, shortcuts),
+            Measure::Outcome if pieces => Box::new(Pieces::<Outcomes>::new()),
+            Measure::Remoteness if pieces => Box::new(Pieces::<Distances>::new()),
+            Measure::Outcome => cells::<Outcomes>(shortcuts),
+            Measure::Possible => cells::<Possibilities>(shortcuts),
+            Measure::Remoteness => cells::<Distances>(shortcuts),
+            Measure::Score => cells::<Scores>(shortcuts),
             _ => Box::new(Cells::new(Mex::default(), shortcuts)),
         };
-        Sweep { frame, table }
+        Sweep { frame, table, filled: 0 }
     }
 
     /// Fills the cells up to and including `goal`. With `thrifty`, it gives up once it is slower than search.
@@ -66,9 +68,9 @@ impl Sweep {
         let ((axis, sign), width) = (frame.axis(), frame.lanes());
         point.resize(frame.bounds.len(), 0);
         lanes.resize_with(width as usize, Stencil::default);
-        let (work, mut moves, mut counted) = (tracer.work, 0.0, self.table.filled());
-        while self.table.filled() <= goal {
-            let (start, mut steps) = (self.table.filled(), FURTHEST);
+        let (work, mut moves, mut counted) = (tracer.work, 0.0, self.filled);
+        while self.filled <= goal {
+            let (start, mut steps) = (self.filled, FURTHEST);
             for (index, stencil) in (start..).zip(lanes.iter_mut()) {
                 steps = steps.min(frame.point(index, point));
                 steps = tracer.trace(&Walk { point, axis, sign, steps, bounds: &frame.bounds }, stencil);
@@ -95,7 +97,8 @@ impl Sweep {
             if thrifty && (tracer.work - work) as f64 > PATIENCE + 2.0 * WORK_PER_MOVE * moves {
                 return Err(Snag::Wasteful);
             }
-            let filled = self.table.filled().min(goal + 1);
+            self.filled = self.table.filled();
+            let filled = self.filled.min(goal + 1);
             if filled - counted > 1 << 12 || filled > goal {
                 budget.count((filled - std::mem::replace(&mut counted, filled)) as u64);
             }

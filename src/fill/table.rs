@@ -4,7 +4,6 @@ use super::trace::{Gain, Stencil, Target, Verdict};
 use crate::budget::Budget;
 use crate::diagnostic::Error;
 use crate::ir::Data;
-use crate::model::Worth;
 
 /// Positions that are next in the order and share their stencils.
 pub struct Stretch<'a> {
@@ -43,10 +42,24 @@ pub trait Table: Send {
     /// Fills the stretch, or enough of it to pass the cell `goal`.
     fn extend(&mut self, stretch: &Stretch, goal: i64) -> Result<(), Snag>;
 
-    /// The value of a cell that has been filled, if it is known.
-    fn worth(&self, index: i64) -> Result<Option<Worth>, Snag>;
+    /// A cell that has been filled.
+    fn cell(&self, index: i64) -> Cell;
 
     fn describe(&self) -> String;
+}
+
+pub enum Cell {
+    Known(i64),
+    Unknown,
+    /// It has left the rolling window.
+    Dropped,
+}
+
+impl Cell {
+    #[inline]
+    pub fn new<V: Into<i64> + Eq>(value: V, unknown: V) -> Cell {
+        if value == unknown { Cell::Unknown } else { Cell::Known(value.into()) }
+    }
 }
 
 /// Why a fill must start again in another way.

@@ -1,7 +1,8 @@
 //! Runs the IR once on affine numbers, to learn the moves of a whole stretch of positions: its *stencil*.
 
 use super::affine::{Affine, Region};
-use crate::ir::{Code, Data, Edge, Exit, Instr, Operand, Pure};
+use super::script::{Emission, Script, Slot, Step};
+use crate::ir::{Data, Op};
 
 /// A position that takes more instructions than this is left unknown.
 const FUEL: u64 = 1 << 22;
@@ -17,7 +18,7 @@ pub struct Stencil {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub enum Verdict {
-    /// See [`Exit::End`].
+    /// See [`crate::ir::Exit::End`].
     Ended(Affine),
     Moves,
     /// The code bails. Play may never come here, so this is no error yet.
@@ -55,35 +56,47 @@ pub enum Gain {
     Stored(Affine),
 }
 
-/// The registers that hold a word of data that is only ever gained. Such a word need not be affine: its address is.
-pub fn gains_only(code: &Code) -> Vec<bool> {
-    let instrs = || code.blocks.iter().flat_map(|block| &block.instrs);
-    let mut only = vec![false; code.registers];
-    for instr in instrs() {
-        if let Instr::Pure(to, Pure::Load(_)) = instr {
-            only[*to as usize] = true;
-        }
+/// Each part of an affine number has a list of its own, so that each is read just as it was written.
+pub struct Registers([Vec<i64>; 3]);
+
+impl Registers {
+    pub fn new(script: &Script) -> Registers {
+        Registers([script.registers.clone(), vec![0; script.registers.len()], vec![0; script.registers.len()]])
     }
-    let other_uses = instrs().flat_map(|instr| match instr {
-        Instr::Emit(edge) => Instr::Emit(Box::new(Edge { gain: Operand::ZERO, ..(**edge).clone() })).read(),
-        other => other.read(),
-    });
-    for operand in other_uses.chain(code.blocks.iter().filter_map(|block| block.exit.read())) {
-        if let Operand::Reg(reg) = operand {
-            only[reg as usize] = false;
-        }
+}
+
+struct View<'a> {
+    at: &'a mut [i64],
+    per_step: &'a mut [i64],
+    per_pick: &'a mut [i64],
+}
+
+impl View<'_> {
+    #[inline(always)]
+    fn get(&self, slot: Slot) -> Affine {
+        let slot = slot as usize;
+        Affine { at: self.at[slot], per_step: self.per_step[slot], per_pick: self.per_pick[slot] }
     }
-    only
+
+    #[inline(always)]
+    fn set(&mut self, slot: Slot, value: Affine) {
+        let slot = slot as usize;
+        (self.at[slot], self.per_step[slot], self.per_pick[slot]) = (value.at, value.per_step, value.per_pick);
+    }
+
+    #[inline(always)]
+    fn holds(&self, slot: Slot, region: &mut Region) -> bool {
+        region.pin(self.get(slot)) != 0
+    }
 }
 
 pub struct Tracer<'a> {
-    pub code: &'a Code,
-    pub gains_only: &'a [bool],
+    pub script: &'a Script,
     pub data: &'a Data,
     /// The word of a key that says whether a move has ended play.
     pub ended: Option<usize>,
-    pub registers: &'a mut Vec<Affine>,
-    /// How many instructions have been run.
+    pub registers: &'a mut Registers,
+    /// How many steps have been run.
     pub work: u64,
 }
 
@@ -100,7 +113,6 @@ pub struct Walk<'a> {
 impl Tracer<'_> {
     /// Returns for how many steps beyond its point the stencil holds.
     pub fn trace(&mut self, walk: &Walk, stencil: &mut Stencil) -> i64 {
-        self.registers.resize(self.code.registers, Affine::default());
         stencil.arrows.clear();
         stencil.targets.clear();
         let mut region = Region { steps: walk.steps, picks: Affine::default() };
@@ -111,102 +123,91 @@ impl Tracer<'_> {
         region.steps
     }
 
-    #[inline]
-    fn get(&self, operand: Operand) -> Affine {
-        match operand {
-            Operand::Const(value) => Affine::flat(value),
-            Operand::Reg(reg) => self.registers[reg as usize],
-        }
-    }
-
     fn run(&mut self, walk: &Walk, region: &mut Region, stencil: &mut Stencil) -> Option<Verdict> {
-        let (mut block, mut first, mut run_start, fuel) = (&self.code.blocks[0], false, 0, self.work + FUEL);
-        loop {
-            self.work += block.instrs.len() as u64 + 1;
-            for instr in &block.instrs {
-                let (to, value) = match *instr {
-                    Instr::Pure(to, Pure::Binary(op, a, b)) => (to, region.apply(op, self.get(a), self.get(b))),
-                    Instr::Pure(to, Pure::Input(word)) => {
-                        let at = walk.point.get(word).copied().unwrap_or(0);
-                        (to, Affine { at, per_step: if word == walk.axis { walk.sign } else { 0 }, per_pick: 0 })
+        let (Registers([at, per_step, per_pick]), script) = (&mut *self.registers, self.script);
+        let count = at.len();
+        let mut view = View { at, per_step: &mut per_step[..count], per_pick: &mut per_pick[..count] };
+        let (mut next, mut first, mut run_start, mut work) = (0, false, 0, 0);
+        let flag = |holds: bool| Affine::flat(holds.into());
+        let verdict = loop {
+            (next, work) = (next + 1, work + 1);
+            match script.steps[next - 1] {
+                Step::Input(to, word) => {
+                    let at = walk.point.get(word).copied().unwrap_or(0);
+                    view.set(to, Affine { at, per_step: if word == walk.axis { walk.sign } else { 0 }, per_pick: 0 });
+                }
+                Step::Add(to, a, b) => view.set(to, region.apply(Op::Add, view.get(a), view.get(b))),
+                Step::Sub(to, a, b) => view.set(to, region.apply(Op::Sub, view.get(a), view.get(b))),
+                Step::Less(to, a, b) => view.set(to, flag(!region.at_most(view.get(b), view.get(a)))),
+                Step::AtMost(to, a, b) => view.set(to, flag(region.at_most(view.get(a), view.get(b)))),
+                Step::Binary(op, to, a, b) => view.set(to, region.apply(op, view.get(a), view.get(b))),
+                Step::Checked(op, to, a, b) => {
+                    let (a, b) = (view.get(a), view.get(b));
+                    view.set(to, region.apply(op, a, b));
+                    if op.overflows(a.at, b.at) {
+                        break None;
                     }
-                    Instr::Pure(to, Pure::Select(condition, yes, no)) => {
-                        (to, self.get(if region.pin(self.get(condition)) != 0 { yes } else { no }))
-                    }
-                    Instr::Pure(to, Pure::Load(address)) if self.gains_only[to as usize] => (to, self.get(address)),
-                    Instr::Pure(to, Pure::Load(address)) => {
-                        (to, Affine::flat(self.data.at(region.pin(self.get(address)))))
-                    }
-                    Instr::Checked(to, op, a, b) => {
-                        let (a, b) = (self.get(a), self.get(b));
-                        let result = region.apply(op, a, b);
-                        (to, (!op.overflows(a.at, b.at)).then_some(result)?)
-                    }
-                    Instr::Copy(to, value) => (to, self.get(value)),
-                    Instr::Moved(to) => (to, Affine::flat((!stencil.arrows.is_empty()).into())),
-                    Instr::BeginRun { to, counter, last } => {
-                        run_start = stencil.arrows.len();
-                        (to, region.begin_run(self.get(counter), self.get(last)))
-                    }
-                    Instr::EndRun(to) => {
-                        let picks = std::mem::take(&mut region.picks);
-                        stencil.arrows[run_start..].iter_mut().for_each(|arrow| arrow.picks = picks);
-                        (to, picks.plus(Affine::flat(1), 1))
-                    }
-                    Instr::BailIf(condition) if region.pin(self.get(condition)) == 0 => continue,
-                    Instr::BailIf(_) | Instr::Recall(..) | Instr::Remember { .. } => return None,
-                    Instr::BeginMove => {
-                        first = true;
-                        continue;
-                    }
-                    Instr::Emit(ref edge) => {
-                        self.emit(edge, std::mem::take(&mut first), walk, region, stencil);
-                        continue;
-                    }
-                    Instr::EmitNothing => {
-                        if std::mem::take(&mut first) {
-                            let (picks, gain) = (Affine::default(), Gain::Points(Affine::default()));
-                            stencil.arrows.push(Arrow {
-                                target: Target::Nothing,
-                                picks,
-                                first: true,
-                                again: false,
-                                gain,
-                            });
-                            stencil.targets.extend(walk.point.iter().map(|&at| Affine::flat(at)));
-                        }
-                        continue;
-                    }
-                };
-                self.registers[to as usize] = value;
+                }
+                Step::Select(to, condition, yes, no) => {
+                    view.set(to, view.get(if view.holds(condition, region) { yes } else { no }));
+                }
+                Step::Load(to, address) => view.set(to, Affine::flat(self.data.at(region.pin(view.get(address))))),
+                Step::Copy(to, value) => view.set(to, view.get(value)),
+                Step::Moved(to) => view.set(to, flag(!stencil.arrows.is_empty())),
+                Step::BeginRun(to, counter, last) => {
+                    run_start = stencil.arrows.len();
+                    view.set(to, region.begin_run(view.get(counter), view.get(last)));
+                }
+                Step::EndRun(to) => {
+                    let picks = std::mem::take(&mut region.picks);
+                    stencil.arrows[run_start..].iter_mut().for_each(|arrow| arrow.picks = picks);
+                    view.set(to, picks.plus(Affine::flat(1), 1));
+                }
+                Step::BeginMove => first = true,
+                Step::Emit(number) => {
+                    let emission = &script.emissions[number];
+                    let ended = self.ended.map_or(0, |word| view.get(emission.key[word]).at);
+                    stencil.add(emission, &view, (std::mem::take(&mut first), ended), walk, region);
+                }
+                Step::EmitNothing if std::mem::take(&mut first) => {
+                    let (picks, gain) = (Affine::default(), Gain::Points(Affine::default()));
+                    stencil.arrows.push(Arrow { target: Target::Nothing, picks, first: true, again: false, gain });
+                    stencil.targets.extend(walk.point.iter().map(|&at| Affine::flat(at)));
+                }
+                Step::EmitNothing => {}
+                Step::BailIf(condition) if !view.holds(condition, region) => {}
+                Step::Repeat(to) if work < FUEL => next = to as usize,
+                Step::Jump(to) => next = to as usize,
+                Step::Branch(condition, yes, no) => {
+                    next = if view.holds(condition, region) { yes } else { no } as usize
+                }
+                Step::Done => break Some(Verdict::Moves),
+                Step::End(value) => break Some(Verdict::Ended(view.get(value))),
+                Step::Bail | Step::BailIf(_) | Step::Repeat(_) => break None,
             }
-            let next = match block.exit {
-                Exit::Jump(next) => next,
-                Exit::Repeat(next) => (self.work < fuel).then_some(next)?,
-                Exit::Branch(condition, yes, no) => [no, yes][usize::from(region.pin(self.get(condition)) != 0)],
-                Exit::Done => return Some(Verdict::Moves),
-                Exit::End(value) => return Some(Verdict::Ended(self.get(value))),
-                Exit::Bail => return None,
-            };
-            block = &self.code.blocks[next];
-        }
+        };
+        self.work += work;
+        verdict
     }
+}
 
-    fn emit(&self, edge: &Edge, first: bool, walk: &Walk, region: &mut Region, stencil: &mut Stencil) {
-        let ended = self.ended.map_or(0, |word| self.get(edge.key[word]).at);
-        let mut target = if ended == 0 { Target::Cell(Affine::default()) } else { Target::Ended(ended - 1) };
-        for (&operand, &(low, high)) in edge.key.iter().zip(walk.bounds) {
-            let coordinate = self.get(operand);
-            stencil.targets.push(coordinate);
-            if ended == 0
-                && !(region.at_most(Affine::flat(low), coordinate) && region.at_most(coordinate, Affine::flat(high)))
-            {
-                target = Target::Outside;
-            }
+impl Stencil {
+    #[inline(always)]
+    fn add(&mut self, emission: &Emission, view: &View, (first, ended): (bool, i64), walk: &Walk, region: &mut Region) {
+        let mut inside = true;
+        for (&slot, &(low, high)) in emission.key.iter().zip(walk.bounds) {
+            let coordinate = view.get(slot);
+            self.targets.push(coordinate);
+            inside &= ended != 0
+                || region.at_most(Affine::flat(low), coordinate) && region.at_most(coordinate, Affine::flat(high));
         }
-        let stored = matches!(edge.gain, Operand::Reg(reg) if self.gains_only[reg as usize]);
-        let gain = if stored { Gain::Stored(self.get(edge.gain)) } else { Gain::Points(self.get(edge.gain)) };
-        let again = region.pin(self.get(edge.again)) != 0;
-        stencil.arrows.push(Arrow { target, picks: Affine::default(), first, again, gain });
+        let target = match ended {
+            0 if inside => Target::Cell(Affine::default()),
+            0 => Target::Outside,
+            _ => Target::Ended(ended - 1),
+        };
+        let (gain, again) = (view.get(emission.gain), view.holds(emission.again, region));
+        let gain = if emission.stored { Gain::Stored(gain) } else { Gain::Points(gain) };
+        self.arrows.push(Arrow { target, picks: Affine::default(), first, again, gain });
     }
 }

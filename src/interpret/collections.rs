@@ -34,6 +34,10 @@ impl Evaluator<'_> {
     pub(super) fn set(&mut self, members: &[Expr]) -> Result<Value> {
         let (mut bits, mut others) = (0, Vec::new());
         for member in members {
+            if let ExprKind::Literal(Value::Int(bit @ 0..64)) = member.kind {
+                bits |= 1 << bit;
+                continue;
+            }
             let member = self.value(member)?;
             match member.bit() {
                 Some(bit) => bits |= bit,

@@ -79,7 +79,12 @@ impl<'a> Evaluator<'a> {
         if is_scalar(&expr.ty) {
             return self.int(expr).map(Value::Int);
         }
-        self.compute(expr).map_err(|error| error.at(expr.span))
+        // Changed in place, since copying a result that has only just been written stalls the processor.
+        let mut result = self.compute(expr);
+        if let Err(error) = &mut result {
+            error.0.span.get_or_insert(expr.span);
+        }
+        result
     }
 
     fn compute_int(&mut self, expr: &Expr) -> Result<i64> {
@@ -184,8 +189,13 @@ impl<'a> Evaluator<'a> {
     pub(super) fn push(&mut self, exprs: &[Expr]) -> Result<usize> {
         let base = self.frame.stack.len();
         for expr in exprs {
-            let value = self.value(expr)?;
-            self.frame.stack.push(value);
+            if is_scalar(&expr.ty) {
+                let number = self.int(expr)?;
+                self.frame.stack.push(Value::Int(number));
+            } else {
+                let value = self.value(expr)?;
+                self.frame.stack.push(value);
+            }
         }
         Ok(base)
     }
@@ -252,8 +262,13 @@ impl<'a> Evaluator<'a> {
     fn ask(&mut self, query: &Query) -> Result<Value> {
         let base = self.frame.settings.len();
         for (setting, expr) in &query.settings {
-            let value = self.value(expr)?;
-            self.frame.settings.push((*setting, value));
+            if is_scalar(&expr.ty) {
+                let number = self.int(expr)?;
+                self.frame.settings.push((*setting, Value::Int(number)));
+            } else {
+                let value = self.value(expr)?;
+                self.frame.settings.push((*setting, value));
+            }
         }
         let answer = self.host.ask(query, &self.frame.settings[base..]);
         self.frame.settings.truncate(base);

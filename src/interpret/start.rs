@@ -32,6 +32,7 @@ impl Instance {
     }
 
     /// Sets states and `me` in a position, and checks their types.
+    #[inline]
     pub fn apply(&self, position: &mut Position, settings: &[(Setting, Value)]) -> Result<()> {
         for (setting, value) in settings {
             match *setting {

@@ -197,6 +197,15 @@ impl Layout {
     /// Writes a position's key, and says whether it fits.
     #[inline]
     pub fn encode(&self, at: &Position, key: &mut [u64]) -> bool {
+        if self.packing == Packing::Coordinates && self.mover.is_none() && at.ended.is_none() {
+            // The commonest state by far is a few numbers, which are their own key.
+            let fits = |number: &i64| number.unsigned_abs() <= LARGEST_COORDINATE as u64;
+            let copy =
+                |(word, value): (&mut u64, &Value)| value.as_int().filter(fits).map(|n| *word = n as u64).is_some();
+            if key.iter_mut().zip(&at.state).all(copy) {
+                return true;
+            }
+        }
         key.fill(0);
         if let Some(place) = self.mover {
             place.set(key, at.mover.into());

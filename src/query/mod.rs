@@ -137,6 +137,7 @@ impl Session {
         Asker { session: self, scene, trust }.evaluate(expr)
     }
 
+    #[inline]
     pub fn ask(&mut self, at: &Situation, question: Question, manner: Manner) -> Result<Value> {
         if manner.trusted
             && let Some(value) = self.claimed(at, question, manner.exact)?

@@ -94,6 +94,7 @@ impl Scene {
         }
     }
 
+    #[inline]
     pub fn set(&mut self, setting: Setting, value: Value) {
         (self.here.current, self.probe.current) = (false, false);
         if let Setting::Parameter(id) = setting {

@@ -45,6 +45,21 @@ impl<'a> Input<'a> {
         self.until(is_space)
     }
 
+    /// Takes the next token if it is a short run of digits, as most are.
+    #[inline]
+    pub fn natural(&mut self) -> Option<i64> {
+        self.at_end();
+        let (rest, mut number, mut digits) = (&self.text.as_bytes()[self.at..], 0, 0);
+        while let Some(&digit @ b'0'..=b'9') = rest.get(digits).filter(|_| digits < 18) {
+            (number, digits) = (10 * number + i64::from(digit - b'0'), digits + 1);
+        }
+        let whole = digits > 0 && rest.get(digits).is_none_or(|&next| is_space(next));
+        whole.then(|| {
+            (self.mark, self.at) = (self.at, self.at + digits);
+            number
+        })
+    }
+
     /// The next token inside brackets, where punctuation also ends one.
     pub fn inner_token(&mut self) -> &'a str {
         let token = self.until(|byte| is_space(byte) || b",[](){}".contains(&byte));

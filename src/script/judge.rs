@@ -169,6 +169,12 @@ impl Host for Clerk<'_> {
 
     fn read(&mut self, read: &Read, lengths: &[i64], limits: Option<&(Value, Value)>) -> Result<Value> {
         let (name, ty) = self.target(read);
+        if let (Type::Int, [], None, ReadTarget::Setting(setting)) = (ty, lengths, limits, read.target)
+            && let Some(number) = self.input.natural()
+        {
+            self.asker.scene.set(setting, Value::Int(number));
+            return Ok(Value::None);
+        }
         let mut reader =
             Reader { program: self.program, input: &mut self.input, limits, beyond: None, path: Vec::new() };
         let value = reader.read(ty, lengths).map_err(|error| {

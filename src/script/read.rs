@@ -64,6 +64,7 @@ impl Reader<'_, '_> {
     #[inline]
     fn bare(&mut self, ty: &Type) -> Result<Value> {
         match ty {
+            Type::Int if let Some(number) = self.input.natural() => Ok(self.limited(Value::Int(number))),
             Type::Char => self.character(),
             Type::Optional(inner) => self.optional(inner, Input::token, Self::bare),
             Type::Tuple(fields) => fields.iter().map(|field| self.bare(field)).collect::<Result<_>>().map(Value::tuple),

@@ -68,14 +68,16 @@ impl Case {
     #[inline]
     pub fn worth(&mut self, library: &mut Library, at: &Position, measure: Measure) -> Result<Worth> {
         let known = self.fills.iter_mut().find(|(own, _)| *own == measure).and_then(|(_, filler)| filler.as_mut());
-        match known
-            .and_then(|filler| filler.locate(at).then(|| filler.fill.known(bytemuck::cast_slice(&filler.key)))?)
+        if let Some(filler) = known
+            && filler.locate(at)
+            && let Some(value) = filler.fill.known(bytemuck::cast_slice(&filler.key))
         {
-            Some(worth) => Ok(worth),
-            None => self.counting(|case| case.solve(library, at, measure)),
+            return Ok(filler.fill.decode(value));
         }
+        self.counting(|case| case.solve(library, at, measure))
     }
 
+    #[inline(never)]
     fn counting<T>(&mut self, task: impl FnOnce(&mut Case) -> T) -> T {
         let before = self.instance.budget.positions();
         let result = task(self);

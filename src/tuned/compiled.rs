@@ -1,7 +1,7 @@
 //! A state graph that is compiled once enough work has been done on it to pay for that.
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
 
 use crate::ir::{Code, StateGraph};
 use crate::jit::Machine;
@@ -11,7 +11,7 @@ use crate::model::Traits;
 const BRANCHES_WORTH_COMPILING: usize = 1000;
 
 pub struct Compiled {
-    pub graph: Arc<StateGraph>,
+    pub graph: StateGraph,
     words: usize,
     traits: Traits,
     interpreted: AtomicUsize,
@@ -24,7 +24,7 @@ pub struct Machines {
 }
 
 impl Compiled {
-    pub fn new(graph: Arc<StateGraph>, words: usize, traits: Traits) -> Compiled {
+    pub fn new(graph: StateGraph, words: usize, traits: Traits) -> Compiled {
         Compiled { graph, words, traits, interpreted: AtomicUsize::new(0), machines: OnceLock::new() }
     }
 

@@ -123,9 +123,9 @@ impl Shelf {
     fn lowered(&mut self, instance: &Instance) -> Result<(Code, Data), Unsupported> {
         let (program, layout) = (&instance.program, &self.layout);
         let code = self.code.get_or_insert_with(|| {
-            let graph = Arc::new(ir::lower(program, &self.given, layout)?);
+            let graph = ir::lower(program, &self.given, layout)?;
             let planner = (layout.packing == Packing::Coordinates)
-                .then(|| Planner::new(graph.clone(), layout.ended.map(|place| place.word)))
+                .then(|| Planner::new(&graph.moves, layout.ended.map(|place| place.word)))
                 .flatten();
             let compiled = Arc::new(Compiled::new(graph, layout.words(), program.traits));
             Ok(Code { compiled, planner: planner.map(|planner| Arc::new(planner.into())) })
