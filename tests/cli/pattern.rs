@@ -103,7 +103,7 @@ fn games_of_several_heaps() {
 #[test]
 #[ignore = "slow"]
 fn other_shapes_of_state() {
-    for game in ["greedy_nim", "turtles", "empty_and_divide", "race", "wythoff"] {
+    for game in ["greedy_nim", "turtles", "empty_and_divide", "race", "listed_start", "wythoff"] {
         found(game);
     }
 }

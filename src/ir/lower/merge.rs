@@ -132,6 +132,11 @@ impl Lowerer<'_> {
     }
 
     fn unite(&mut self, operands: &[Option<Operand>], meeting: &mut Meeting) -> Lowered<Operand> {
+        if let (Meeting::Loop(copies), &[Some(register @ Operand::Reg(to)), None]) = (&mut *meeting, operands) {
+            // The loop may read the register before it looks whether a value is present, so it must hold something.
+            copies.push((to, Operand::Const(self.code.range(register).low)));
+            return Ok(register);
+        }
         let first = operands.iter().flatten().next().copied().unwrap_or(Operand::ZERO);
         let everywhere = first.constant().is_some() || !matches!(meeting, Meeting::Join(_));
         if operands.iter().all(|operand| operand.map_or(everywhere, |operand| operand == first)) {
