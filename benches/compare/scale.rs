@@ -11,9 +11,9 @@ pub const HEADING: &str = "\
 
 const RUNS: usize = 3;
 
-/// Each is asked something that needs every reachable position, and has about as many moves for each at both sizes.
+/// Each is asked something that needs every reachable position or nearly, and has about as many moves for each at both sizes.
 pub struct Ladder {
-    /// As `--verbose` names it.
+    /// A word that `--verbose` uses for it.
     pub method: &'static str,
     pub game: &'static str,
     options: &'static str,
@@ -31,7 +31,7 @@ pub const LADDERS: [Ladder; 6] = [
         method: "breadth-first",
         game: "sliding_puzzle",
         options: "--ask remoteness",
-        sizes: ["rows=[[2,1,3],[4,5,6],[7,8,0]]", "rows=[[2,1,3,4,5],[6,7,8,9,0]]"],
+        sizes: ["rows=[[8,6,7],[2,5,4],[3,0,1]]", "rows=[[0,5,3,2,1],[9,4,8,7,6]]"],
     },
     Ladder {
         method: "retrograde",
@@ -44,9 +44,9 @@ pub const LADDERS: [Ladder; 6] = [
         method: "layers",
         game: "connect_four",
         options: "--all --ask outcome",
-        sizes: ["width=5 height=4", "width=4 height=6"],
+        sizes: ["width=4 height=5", "width=4 height=6"],
     },
-    Ladder { method: "fill", game: "odd_balls", options: "--ask outcome", sizes: ["balls=1000000", "balls=10000000"] },
+    Ladder { method: "fill", game: "benches/games/ends.game", options: "--ask score", sizes: ["n=3000", "n=9500"] },
 ];
 
 /// The cells of the row for one size: CPU time on one thread, and peak memory.
@@ -62,7 +62,7 @@ pub fn measure(ladder: &Ladder, size: &str) -> Result<String> {
 
     let runs: Vec<Run> = (0..RUNS).map(|_| solve(ladder.options)).collect::<Result<_>>()?;
     let notes = &runs[0].stderr;
-    if !notes.lines().any(|line| line.starts_with(&format!("method: {}", ladder.method))) {
+    if !notes.lines().any(|line| line.starts_with("method:") && line.contains(ladder.method)) {
         return Err(format!("zug chose otherwise: {}", notes.lines().next().unwrap_or_default()).into());
     }
     let seconds = median(runs.iter().map(|run| run.cpu_seconds));
