@@ -85,7 +85,7 @@ pub(super) fn outcome(worth: &Worth) -> Option<Outcome> {
 }
 
 impl Session {
-    #[inline]
+    #[inline(always)]
     pub(super) fn measured(&mut self, at: &Situation, question: Question, manner: Manner) -> Result<Value> {
         let worth = self.worth(at, measure(self.program.traits, question, manner.exact), manner.trusted)?;
         match self.answer(question, &worth) {

@@ -101,6 +101,8 @@ pub struct Session {
     /// The last survey that found no cycle.
     acyclic: Option<Survey>,
     spare_frames: Vec<Frame>,
+    /// For making start positions, which asks no question and so never nests.
+    start_frame: Frame,
     /// How many claims are being read, one inside another.
     trust_depth: usize,
     /// Whether a start can be had from another by changing states: it does not split, and no `require` reads them.
@@ -112,6 +114,7 @@ impl Session {
         Session {
             patchable: !program.traits.sums
                 && !program.requirements.iter().any(|rule| scene::reads_position(&program, &rule.condition)),
+            start_frame: Frame::new(&program),
             program,
             budget: budget.clone(),
             trust: Trust::WhereAsked,
@@ -137,7 +140,7 @@ impl Session {
         Asker { session: self, scene, trust }.evaluate(expr)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn ask(&mut self, at: &Situation, question: Question, manner: Manner) -> Result<Value> {
         if manner.trusted
             && let Some(value) = self.claimed(at, question, manner.exact)?
@@ -152,11 +155,15 @@ impl Session {
     }
 
     /// What a situation is worth to the player to move. A sum is measured by `Grundy`.
-    #[inline]
+    #[inline(always)]
     pub fn worth(&mut self, at: &Situation, measure: Measure, trusted: bool) -> Result<Worth> {
         if let [only] = &at.parts[..] {
             return self.worth_of_part(&at.instance, only, measure, trusted);
         }
+        self.sum(at, trusted)
+    }
+
+    fn sum(&mut self, at: &Situation, trusted: bool) -> Result<Worth> {
         let mut sum = 0;
         for part in &at.parts {
             sum ^= self.grundy(&at.instance, part, trusted)?;
@@ -175,7 +182,7 @@ impl Session {
         self.engine.notes()
     }
 
-    #[inline]
+    #[inline(always)]
     fn worth_of_part(
         &mut self,
         instance: &Arc<Instance>,
@@ -203,6 +210,11 @@ impl Session {
         if self.program.symmetries.is_empty() || self.sampled.iter().any(|known| Arc::ptr_eq(known, instance)) {
             return Ok(());
         }
+        self.sample(instance, starts)
+    }
+
+    #[cold]
+    fn sample(&mut self, instance: &Arc<Instance>, starts: &[Position]) -> Result<()> {
         symmetry::sample(instance, starts, self.sampled.len() < RECENT)?;
         if self.sampled.len() == RECENT {
             self.sampled.remove(0);

@@ -45,7 +45,7 @@ impl Slot {
         if !Arc::ptr_eq(&at.instance, instance) {
             at.instance = instance.clone();
         }
-        session.with_frame(|_, frame| instance.start_into(settings, frame, &mut at.parts))?;
+        instance.start_into(settings, &mut session.start_frame, &mut at.parts)?;
         at.mover = at.parts.first().map_or(0, |part| part.mover);
         self.current = true;
         Ok(())
