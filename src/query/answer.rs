@@ -3,7 +3,7 @@
 use num_traits::Signed;
 
 use super::{Manner, Session, Situation};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Error, Result};
 use crate::model::{Bounds, Measure, Outcome, Traits, Worth};
 use crate::program::{Question, Type};
 use crate::value::Value;
@@ -63,8 +63,6 @@ pub fn read_off(question: Question, worth: &Worth) -> Option<Value> {
         }
         (Question::Score, Worth::ExactExpectedScore(value))
         | (Question::WinChance, Worth::ExactWinChance { mine: value, .. }) => Value::rational((**value).clone()),
-        // Without chance, a win is certain or impossible.
-        (Question::WinChance, _) => Value::bool(outcome(worth)? == Outcome::Win),
         _ => return None,
     })
 }
@@ -110,10 +108,7 @@ impl Session {
     /// The sign of an expectation whose bounds lie on both sides of 0.
     #[cold]
     fn settle_exactly(&mut self, at: &Situation, question: Question) -> Result<Value> {
-        if !self.program.traits.points && question == Question::Score {
-            return Ok(Value::Int(0));
-        }
         let worth = self.worth(at, measure(self.program.traits, question, true), false)?;
-        read_off(question, &worth).ok_or_else(|| super::Error::mistake("this question makes no sense for this game"))
+        read_off(question, &worth).ok_or_else(|| Error::mistake("this question makes no sense for this game"))
     }
 }

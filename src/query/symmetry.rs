@@ -1,14 +1,12 @@
 //! Checks a declared symmetry: a position and its image must end alike, and their moves lead to the same classes.
 
-use std::collections::BTreeMap;
-
 use ahash::{AHashMap, RandomState};
 use num_rational::Ratio;
 
 use crate::diagnostic::{Error, Kind, Result};
 use crate::interpret::{Expansion, Instance, Play, Position};
 use crate::model::End;
-use crate::program::SymmetryKind;
+use crate::program::{Symmetry, SymmetryKind};
 use crate::value::Value;
 
 /// How many moves a sample looks at. A judge input may have thousands of instances, so only the first get many.
@@ -16,23 +14,27 @@ const FIRST_SAMPLES: u64 = 600;
 const LATER_SAMPLES: u64 = 40;
 
 /// Where a move leads: each class, whether the mover moves again and the gain, with the share of play that goes there.
-type Effect = BTreeMap<(Position, bool, i64), Ratio<u128>>;
+type Effect = Vec<((usize, bool, i64), Ratio<u128>)>;
 
 pub struct SymmetryCheck<'a> {
     instance: &'a Instance,
     /// A hash of how each position seen so far ends, or of the set of its moves' effects.
     fingerprints: AHashMap<Position, u64>,
+    /// For each position seen so far, the index of its class in `representatives`.
+    classes: AHashMap<Position, usize>,
+    representatives: Vec<Position>,
     hasher: RandomState,
 }
 
 impl<'a> SymmetryCheck<'a> {
     pub fn new(instance: &'a Instance) -> Self {
-        SymmetryCheck { instance, fingerprints: AHashMap::new(), hasher: RandomState::new() }
+        let (fingerprints, classes) = (AHashMap::new(), AHashMap::new());
+        SymmetryCheck { instance, fingerprints, classes, representatives: Vec::new(), hasher: RandomState::new() }
     }
 
     /// Fails with the counterexample if some image of the position behaves otherwise.
     pub fn check(&mut self, position: &Position, expansion: &Expansion) -> Result<()> {
-        let symmetries = &self.instance.program.symmetries;
+        let symmetries: &'a [Symmetry] = &self.instance.program.symmetries;
         let Some(first) = symmetries.first() else { return Ok(()) };
         let mut images = Vec::new();
         for (index, symmetry) in symmetries.iter().enumerate() {
@@ -52,7 +54,8 @@ impl<'a> SymmetryCheck<'a> {
             }
         }
         // The solvers put the representative in the position's place, however many images away it is.
-        images.push((first.span, self.instance.canonical(position)?));
+        let class = self.class(position)?;
+        images.push((first.span, self.representatives[class].clone()));
         let own = self.fingerprint(position, Some(expansion))?;
         for (span, image) in images {
             let difference = match self.fingerprint(&image, None) {
@@ -81,7 +84,7 @@ impl<'a> SymmetryCheck<'a> {
             Some(Expansion::End(End::Outcome(outcome))) => self.hasher.hash_one((0, outcome)),
             Some(Expansion::End(End::Score(score))) => self.hasher.hash_one((1, score)),
             Some(Expansion::Moves(plays)) => {
-                let hashes = plays.iter().map(|play| Ok(self.hasher.hash_one(self.effect(play)?)));
+                let hashes = plays.iter().map(|play| self.effect(play).map(|effect| self.hasher.hash_one(effect)));
                 let mut hashes: Vec<u64> = hashes.collect::<Result<_>>()?;
                 hashes.sort_unstable();
                 hashes.dedup();
@@ -92,17 +95,36 @@ impl<'a> SymmetryCheck<'a> {
         Ok(fingerprint)
     }
 
-    fn effect(&self, play: &Play) -> Result<Effect> {
-        let mut effect = Effect::new();
+    fn class(&mut self, position: &Position) -> Result<usize> {
+        if let Some(&known) = self.classes.get(position) {
+            return Ok(known);
+        }
+        let class = *self.classes.entry(self.instance.canonical(position)?).or_insert_with_key(|representative| {
+            self.representatives.push(representative.clone());
+            self.representatives.len() - 1
+        });
+        self.classes.insert(position.clone(), class);
+        Ok(class)
+    }
+
+    fn effect(&mut self, play: &Play) -> Result<Effect> {
+        let mut effect = Effect::with_capacity(play.branches.len());
         for branch in &play.branches {
             let share = Ratio::new(branch.odds.numerator.into(), branch.odds.denominator.into());
-            *effect.entry((self.instance.canonical(&branch.position)?, branch.again, branch.gain)).or_default() +=
-                share;
+            effect.push(((self.class(&branch.position)?, branch.again, branch.gain), share));
         }
+        effect.sort_unstable_by_key(|(target, _)| *target);
+        effect.dedup_by(|later, kept| {
+            let same = later.0 == kept.0;
+            if same {
+                kept.1 += later.1;
+            }
+            same
+        });
         Ok(effect)
     }
 
-    fn difference(&self, own: &Expansion, image: &Expansion) -> Result<String> {
+    fn difference(&mut self, own: &Expansion, image: &Expansion) -> Result<String> {
         let (Expansion::Moves(own), Expansion::Moves(image)) = (own, image) else {
             return Ok(format!("in the position {}, but in the image {}", fate(own), fate(image)));
         };
