@@ -7,7 +7,11 @@ use crate::run::{PROGRAM, with_rules};
 
 /// From 1 on, the positions never run out.
 const ENDLESS: &str = "state n: 0.. = 1
-    move grow(k in 1..2) when n > 0 { n = n + k }
+    move grow(k in 1..2) when n > 0 { n = n + k }";
+
+/// From 1 on, there are a billion positions, in no order that would let a solver forget any.
+const HUGE: &str = "state n: 0.. = 1
+    move stir(k in 1..2) when n > 0 { n = (n * 48271 + k) % 1_000_000_007 + 1 }
     judge cases until eof { read n  print outcome }";
 
 #[test]
@@ -19,16 +23,17 @@ fn an_endless_game_stops_at_the_time_limit() {
 }
 
 #[test]
-fn an_endless_game_stops_at_the_memory_limit() {
+fn a_huge_game_stops_at_the_memory_limit() {
     for engine in ["tuned", "reference"] {
-        let stopped = with_rules(ENDLESS, &format!("solve a.game --memory 60M --engine {engine}")).run().status(3);
+        let stopped =
+            with_rules(HUGE, &format!("solve a.game --memory 60M --timeout 2m --engine {engine}")).run().status(3);
         stopped.complains("memory limit of 60 MiB").complains("`--memory`");
     }
 }
 
 #[test]
 fn the_answers_before_a_limit_are_printed() {
-    let stopped = with_rules(ENDLESS, "judge a.game --memory 60M").stdin("0 0 1 0").run().status(3);
+    let stopped = with_rules(HUGE, "judge a.game --memory 60M --timeout 2m").stdin("0 0 1 0").run().status(3);
     assert_eq!(stopped.stdout, "lose\nlose\n");
 }
 

@@ -18,6 +18,8 @@ mod language;
 mod judge;
 mod library;
 mod limits;
+#[cfg(unix)]
+mod manual;
 mod mistakes;
 mod questions;
 mod solve;
