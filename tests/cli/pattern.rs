@@ -78,6 +78,12 @@ fn a_formula_covers_the_parameters() {
 }
 
 #[test]
+fn a_list_that_gives_the_start_is_varied() {
+    let formula = "if max(heaps) == 1 then xor(heaps) == 0 else xor(heaps) != 0";
+    claims("listed_start", &format!("wins == ({formula}) when not (sum(heaps) == 0)"));
+}
+
+#[test]
 fn the_files_own_claims_are_ignored() {
     let rules = "state n: 0.. = 9\nmove take when n > 0 { n -= 1 }\nclaim wins == (n > 3)";
     let run = zug(["pattern", "a.game", "--trust"]).file("a.game", rules).run().status(0);
@@ -103,7 +109,7 @@ fn games_of_several_heaps() {
 #[test]
 #[ignore = "slow"]
 fn other_shapes_of_state() {
-    for game in ["greedy_nim", "turtles", "empty_and_divide", "race", "listed_start", "wythoff"] {
+    for game in ["greedy_nim", "turtles", "empty_and_divide", "race", "wythoff"] {
         found(game);
     }
 }
