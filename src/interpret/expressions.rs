@@ -50,6 +50,12 @@ pub(super) fn is_scalar(ty: &Type) -> bool {
     matches!(ty, Type::Int | Type::Bool | Type::Char | Type::Player | Type::Outcome | Type::Enum(_))
 }
 
+/// Whether it is a set of so few values that it is always a [`Value::Bits`], as the answer to `possible` is.
+#[inline]
+fn is_flags(ty: &Type) -> bool {
+    matches!(ty, Type::Set(member) if matches!(**member, Type::Outcome | Type::Bool | Type::Player))
+}
+
 impl<'a> Evaluator<'a> {
     #[inline]
     pub fn new(program: &'a Program, budget: &'a Budget, frame: &'a mut Frame, host: &'a mut dyn Host) -> Self {
@@ -176,12 +182,43 @@ impl<'a> Evaluator<'a> {
             self.frame.stack.truncate(base);
             return Ok(holds(op, order).into());
         }
+        if matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) && is_flags(&left.ty) && is_flags(&right.ty) {
+            return arithmetic::integer(op, self.flags(left)?, self.flags(right)?);
+        }
         let left = self.value(left)?;
         if let (BinaryOp::In, ExprKind::Range(low, high)) = (op, &right.kind) {
             let range = self.int(low)?..=self.int(high)?;
             return Ok(left.as_int().is_some_and(|number| range.contains(&number)).into());
         }
         whole(&binary(op, &left, self.borrow(right)?)?)
+    }
+
+    /// The bits of a set whose type passes [`is_flags`].
+    #[inline(always)]
+    fn flags(&mut self, set: &Expr) -> Result<i64> {
+        match &set.kind {
+            ExprKind::Set(members) => members.iter().try_fold(0, |bits, member| Ok(bits | 1 << self.int(member)?)),
+            _ => self.compute_flags(set).map_err(|error| error.at(set.span)),
+        }
+    }
+
+    fn compute_flags(&mut self, set: &Expr) -> Result<i64> {
+        let value = match &set.kind {
+            ExprKind::Binary(op, left, right) if is_flags(&left.ty) && is_flags(&right.ty) => {
+                let (left, right) = (self.flags(left)?, self.flags(right)?);
+                return if *op == BinaryOp::Subtract {
+                    Ok(left & !right)
+                } else {
+                    arithmetic::integer(*op, left, right)
+                };
+            }
+            ExprKind::Query(query) => self.ask(query),
+            _ => self.compute(set),
+        };
+        match value? {
+            Value::Bits(bits) => Ok(bits as i64),
+            _ => unreachable!("a set of few values is a set of bits"),
+        }
     }
 
     /// Puts values on the stack, and says where they begin.

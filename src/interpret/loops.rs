@@ -4,7 +4,7 @@ use super::Evaluator;
 use super::arithmetic::overflow;
 use super::fold::Fold;
 use crate::diagnostic::Result;
-use crate::program::{Builtin, Clause, Expr, ExprKind, Type};
+use crate::program::{Builtin, Clause, Expr, ExprKind, Pattern, Type};
 use crate::value::{Members, Value};
 
 impl Evaluator<'_> {
@@ -17,6 +17,19 @@ impl Evaluator<'_> {
         })
     }
 
+    /// Binds a pattern to the next member, and says whether there was one.
+    #[inline(always)]
+    pub(super) fn bind_next(&mut self, pattern: &Pattern, members: &mut Members) -> bool {
+        if let Pattern::Bind(local) = pattern
+            && let Value::Int(slot) = &mut self.frame.locals[*local]
+            && let Some(number) = members.next_int()
+        {
+            *slot = number;
+            return true;
+        }
+        members.next().map(|member| self.bind(pattern, member)).is_some()
+    }
+
     /// Calls `round` for each round of the clauses, until it answers `false`. Says whether it never did.
     pub(super) fn rounds(
         &mut self,
@@ -27,9 +40,9 @@ impl Evaluator<'_> {
             None => round(self),
             Some((Clause::If(condition), rest)) => Ok(!self.bool(condition)? || self.rounds(rest, round)?),
             Some((Clause::For(pattern, source), rest)) => {
-                for member in self.source(source)? {
+                let mut members = self.source(source)?;
+                while self.bind_next(pattern, &mut members) {
                     self.budget.poll()?;
-                    self.bind(pattern, member);
                     if !(if rest.is_empty() { round(self)? } else { self.rounds(rest, round)? }) {
                         return Ok(false);
                     }
@@ -53,6 +66,11 @@ impl Evaluator<'_> {
         match &argument.kind {
             // A set must be built, to drop its repeats and to put it in order.
             ExprKind::Comprehension { item, clauses } if !matches!(argument.ty, Type::Set(_)) => {
+                if function == Builtin::Count {
+                    let mut count = 0;
+                    self.rounds(clauses, &mut |this| this.int(item).inspect(|truth| count += truth).map(|_| true))?;
+                    return Ok(Some(Value::Int(count)));
+                }
                 self.rounds(clauses, &mut |this| fold.add(this.value(item)?))?;
             }
             ExprKind::List(items) if matches!(function, Builtin::Min | Builtin::Max) => {

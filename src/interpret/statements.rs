@@ -47,8 +47,8 @@ impl Evaluator<'_> {
                 return self.block(branch);
             }
             StmtKind::For { pattern, source, body } => {
-                for member in self.source(source)? {
-                    self.bind(pattern, member);
+                let mut members = self.source(source)?;
+                while self.bind_next(pattern, &mut members) {
                     if let Some(flow) = self.round(body)? {
                         return Ok(flow);
                     }

@@ -15,6 +15,21 @@ pub enum Members {
 }
 
 impl Members {
+    /// Takes the next member if it is a [`Value::Int`], which is much cheaper than [`Iterator::next`].
+    #[inline(always)]
+    pub fn next_int(&mut self) -> Option<i64> {
+        match self {
+            Members::Range(range) => range.next(),
+            Members::Bits(0) => None,
+            Members::Bits(bits) => {
+                let lowest = bits.trailing_zeros();
+                *bits &= *bits - 1;
+                Some(lowest.into())
+            }
+            Members::Items(items, next) => items.get(*next)?.as_int().inspect(|_| *next += 1),
+        }
+    }
+
     /// How many are left. A range may have 2^64.
     pub fn remaining(&self) -> u128 {
         match self {
@@ -31,19 +46,7 @@ impl Iterator for Members {
 
     #[inline]
     fn next(&mut self) -> Option<Value> {
-        match self {
-            Members::Range(range) => range.next().map(Value::Int),
-            Members::Bits(0) => None,
-            Members::Bits(bits) => {
-                let lowest = bits.trailing_zeros();
-                *bits &= *bits - 1;
-                Some(Value::Int(lowest.into()))
-            }
-            Members::Items(items, next) => {
-                let item = items.get(*next)?;
-                *next += 1;
-                Some(item.clone())
-            }
-        }
+        let Members::Items(items, next) = self else { return self.next_int().map(Value::Int) };
+        items.get(*next).cloned().inspect(|_| *next += 1)
     }
 }

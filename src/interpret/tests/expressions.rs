@@ -93,6 +93,7 @@ fn collections_keep_their_order() {
          ({1, 100} - {100}) == {1} => true
          [{1} <= {1, 70}, {1, 2} <= {1, 70}, {1} < {1}, {1, 2} >= {2}] => [true, false, false, true]
          {win, lose} ^ {draw, win} => {lose, draw}
+         [{win, draw} - {draw} == {win}, {win} | {lose} != {lose, win}, {true} & {false} == {}] => [true, false, true]
          {2, none} => {none, 2}
          (1, 2) + 2 * (3, -1) => (7, 0)
          (1, 9) < (2, 0) => true
