@@ -16,9 +16,9 @@ use crate::reference::Reference;
 use crate::script::{Judging, judge};
 use crate::value::Value;
 
-/// How many moves the interpreter may list for one case. Each case that needs more halves that, down to the least.
+/// How many moves the interpreter may list for one case, at first. Each case that needs more halves that.
 const MOST_MOVES: u64 = 200_000;
-const LEAST_MOVES: u64 = 2_000;
+pub const LEAST_MOVES: u64 = 300;
 /// Counting moves keeps a run repeatable. This only catches the work that moves do not measure.
 const INTERPRETER_TIME: Duration = Duration::from_secs(5);
 
@@ -43,6 +43,8 @@ pub struct Panel<'a> {
     pub tally: Tally,
     /// How many moves the interpreter has listed.
     pub moves: u64,
+    /// How many it may list for the next case.
+    pub allowed: u64,
     budget: &'a Budget,
     settings: &'a [(Setting, Value)],
     engine: &'a dyn Fn() -> Box<dyn Engine>,
@@ -50,7 +52,6 @@ pub struct Panel<'a> {
     watchdog: Watchdog,
     interpreter: Option<Session>,
     compiled: Option<Session>,
-    allowed: u64,
     left: Rc<Cell<u64>>,
 }
 

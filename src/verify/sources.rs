@@ -7,7 +7,7 @@ use fastrand::Rng;
 use super::Report;
 use super::bench::{Batch, Bench, Difference, Input};
 use super::child::Reply;
-use super::panel::Answer;
+use super::panel::{Answer, LEAST_MOVES};
 use crate::diagnostic::{Error, Result};
 use crate::program::Cases;
 use crate::script::generate::{Case, Generator, Odometer, Playback, Random, assemble};
@@ -43,8 +43,12 @@ impl<'s, 'a> Stage<'s, 'a> {
         Stage { bench, batch: Batch::default(), batch_size: 1, tried: 0, refused: 0, work: 0, moves_before, began }
     }
 
+    fn spent(&self) -> u64 {
+        self.work + self.bench.panel.moves - self.moves_before
+    }
+
     fn is_spent(&self) -> bool {
-        self.work + self.bench.panel.moves - self.moves_before > WORK || self.began.elapsed() > TIME
+        self.spent() > WORK || self.began.elapsed() > TIME
     }
 
     fn wants_more(&self, cases: u64) -> bool {
@@ -128,7 +132,9 @@ fn random(
     // Sizes grow as the run goes on, so that a slow solver gets its small cases first. They fall where zug gives up.
     let mut ceiling: u32 = 64;
     while stage.wants_more(cases) && !(frugal && stage.is_spent()) {
-        let grown = 3 + stage.tried / (cases / 100).clamp(1, 40);
+        // A case gets a share of the work that is left, so that the interpreter leaves room for large cases.
+        stage.bench.panel.allowed = (WORK.saturating_sub(stage.spent()) / 200).max(LEAST_MOVES);
+        let grown = 3 + stage.tried / (cases / 100).clamp(1, 10);
         let bits = ceiling.min(if grown > 16 { 64 } else { grown as u32 });
         let (case, skipped) = (generator.case(&mut Random::new(&mut rng, bits))?, stage.bench.panel.tally.skipped);
         if let Some(difference) = stage.offer(case)? {
