@@ -2,6 +2,8 @@
 
 mod case;
 mod compiled;
+#[cfg(test)]
+mod differential;
 mod game;
 mod library;
 mod orbit;

@@ -1,0 +1,264 @@
+//! Asks both engines about every position of a game, in a shuffled order and under random tunings.
+
+use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::Duration;
+
+use ahash::AHashSet;
+use fastrand::Rng;
+
+use super::Specimen;
+use crate::budget::{Budget, Limits};
+use crate::check;
+use crate::diagnostic::{Kind, Result, Sources};
+use crate::fill::Shortcuts;
+use crate::interpret::{Engine, Expansion, Instance, Position};
+use crate::model::{Bounds, Census, Measure, Worth};
+use crate::program::{Program, Question, Setting};
+use crate::query::measure;
+use crate::reference::Reference;
+use crate::solve::Method;
+use crate::tuned::{Tuned, Tuning, Use};
+use crate::value::Value;
+
+/// A case is left out if it has more branches than this many of the widest positions that it may have.
+const MOST_WIDEST: u64 = 60;
+/// The reference solves chance in fractions, which is slow beyond this many positions.
+const MOST_UNDER_CHANCE: usize = 150;
+/// An error leaves no table behind, so a measure is asked no further once it has had this many.
+const MOST_ERRORS: usize = 12;
+/// Forced layers start afresh for each new start, so they get only this many.
+const MOST_BY_LAYERS: usize = 40;
+const TUNINGS: usize = 5;
+
+/// What a run has covered.
+#[derive(Debug, Default)]
+pub struct Seen {
+    pub games: usize,
+    pub answers: usize,
+    pub faults: usize,
+    pub cycles: usize,
+    /// Why the checker refused each game that it did.
+    pub refused: Vec<String>,
+    /// The tuned engine's notes, without their figures.
+    pub notes: BTreeSet<String>,
+}
+
+/// A question, with the reference engine's answer.
+struct Probe {
+    instance: Arc<Instance>,
+    position: Position,
+    due: Due,
+}
+
+enum Due {
+    /// The flag says that the position's own moves fault, which no method can miss.
+    Worth(Measure, Result<Worth>, bool),
+    Census(Option<Measure>, Result<Census>),
+}
+
+/// Describes the first disagreement.
+pub fn compare(specimen: &Specimen, seed: u64, seen: &mut Seen) -> Result<(), String> {
+    let mut sources = Sources::default();
+    let file = sources.add("random.game", specimen.rules.clone());
+    seen.games += 1;
+    let program = match check::compile(&sources, file, &check::Options::default()) {
+        Ok((program, _)) => Arc::new(program),
+        Err(errors) => {
+            seen.refused.push(format!("seed {seed}: {}", errors[0].0.message));
+            return Ok(());
+        }
+    };
+    let mut rng = Rng::with_seed(seed);
+    // The limits turn a runaway into a disagreement.
+    let limits =
+        Limits { threads: Some(rng.usize(1..=2)), memory: Some(3 << 30), time: Some(Duration::from_secs(120)) };
+    let budget = Budget::new(limits, None).unwrap();
+    let instances = specimen.cases.iter().filter_map(|case| instance(&program, case, &budget));
+    let mut probes: Vec<Probe> = instances.flat_map(|instance| probes(&instance, specimen.widest, &mut rng)).collect();
+    for round in 0..TUNINGS {
+        let tuning = if round == 0 { Tuning::default() } else { tuning(&mut rng, specimen.boxed) };
+        rng.shuffle(&mut probes);
+        let most = if tuning.method == Some(Method::Layers) { MOST_BY_LAYERS } else { usize::MAX };
+        let asked = probes.iter().zip(0..).filter(|(probe, place)| *place < most || probe.is_census());
+        let mut asked: Vec<&Probe> = asked.map(|(probe, _)| probe).collect();
+        // A census replaces the tables that are being tested, so as a rule it comes last.
+        if rng.u8(..4) > 0 {
+            asked.sort_by_key(|probe| probe.is_census());
+        }
+        // An engine's first question takes paths of its own, above all in a puzzle.
+        let firsts = asked.chunks(1).skip(1).take(if program.traits.one_player { 6 } else { 1 });
+        for asked in firsts.chain([asked.as_slice()]) {
+            ask(asked, tuning, seen).map_err(|complaint| format!("{complaint}\nunder {tuning:?}"))?;
+        }
+    }
+    Ok(())
+}
+
+fn ask(probes: &[&Probe], tuning: Tuning, seen: &mut Seen) -> Result<(), String> {
+    let mut engine = Tuned::new(tuning);
+    catch_unwind(AssertUnwindSafe(|| probes.iter().try_for_each(|probe| probe.check(&mut engine, seen))))
+        .unwrap_or_else(|_| Err("a panic".to_owned()))?;
+    seen.notes.extend(engine.notes().iter().map(|note| note.replace(|c: char| c.is_ascii_digit() || c == ',', "")));
+    Ok(())
+}
+
+fn tuning(rng: &mut Rng, boxed: bool) -> Tuning {
+    let methods =
+        [None, Some(Method::Search), Some(Method::BreadthFirst), Some(Method::Retrograde), Some(Method::Layers)];
+    let eager = if boxed { Use::Always } else { Use::WhereItPays };
+    let mut on = || rng.u8(..3) > 0;
+    let (relative, packed_arrays, share_code, periods, range_folds, pieces) = (on(), on(), on(), on(), on(), on());
+    let rolling = [None, Some(1), Some(256)][rng.usize(..3)];
+    let planes = [None, Some(1), Some(64), Some(256)][rng.usize(..4)];
+    Tuning {
+        fill: [Use::Never, eager, eager][rng.usize(..3)],
+        method: methods[rng.usize(..methods.len())],
+        compile: if rng.u8(..8) == 0 { Use::Never } else { Use::Always },
+        relative,
+        packed_arrays,
+        share_code,
+        shortcuts: Shortcuts { rolling, periods, range_folds, planes, pieces },
+    }
+}
+
+fn instance(program: &Arc<Program>, case: &[(&str, String)], budget: &Budget) -> Option<Arc<Instance>> {
+    let parameter = |(name, text): &(&str, String)| {
+        let id = program.globals.iter().position(|global| global.name == *name)?;
+        Some((id, check::literal(program, &program.globals[id].ty, text).unwrap()))
+    };
+    Instance::new(program, &case.iter().filter_map(parameter).collect::<Vec<_>>(), budget).ok().map(Arc::new)
+}
+
+fn measures(program: &Program, positions: usize) -> Vec<Measure> {
+    use Question::{Grundy, Outcome, Possible, Remoteness, Score, WinChance};
+    let mut measures = Vec::new();
+    for question in [Outcome, Remoteness, Score, Grundy, WinChance, Possible] {
+        let affordable = !program.traits.chance || question == Possible || positions <= MOST_UNDER_CHANCE;
+        for measure in [false, true].map(|exact| measure(program.traits, question, exact)) {
+            if affordable && check::refusal(program, question).is_none() && !measures.contains(&measure) {
+                measures.push(measure);
+            }
+        }
+    }
+    measures
+}
+
+/// The file's own start, and a few with a number changed.
+fn starts(instance: &Instance, rng: &mut Rng) -> Vec<Position> {
+    let mut starts = instance.start(&[]).unwrap_or_default();
+    for _ in 0..if starts.first().is_some_and(|start| !start.state.is_empty()) { 3 } else { 0 } {
+        let state = rng.usize(..instance.extents.len());
+        if let Value::Int(number) = starts[0].state[state] {
+            let setting = (Setting::State(state), Value::Int(number + rng.i64(-3..=3)));
+            starts.extend(instance.start(&[setting]).unwrap_or_default());
+        }
+    }
+    starts
+}
+
+/// Every position that play reaches short of a fault, and whether its own moves fault. `None` if they are too many.
+fn positions(instance: &Instance, starts: &[Position], widest: u64) -> Option<Vec<(Position, bool)>> {
+    let (mut found, mut waiting, mut left) = (Vec::new(), starts.to_vec(), MOST_WIDEST * widest);
+    let mut known = AHashSet::new();
+    while let Some(position) = waiting.pop() {
+        if known.insert(instance.key(&position)) {
+            let expansion = instance.expand_within(&position, left.min(widest)).transpose()?;
+            found.push((position, expansion.is_err()));
+            if let Ok(Expansion::Moves(plays)) = expansion {
+                let before = waiting.len();
+                waiting.extend(plays.into_iter().flat_map(|play| play.branches).map(|branch| branch.position));
+                left -= (waiting.len() - before) as u64;
+            }
+        }
+    }
+    Some(found)
+}
+
+fn probes(instance: &Arc<Instance>, widest: u64, rng: &mut Rng) -> Vec<Probe> {
+    let starts = starts(instance, rng);
+    let Some(mut positions) = positions(instance, &starts, widest).filter(|_| !starts.is_empty()) else {
+        return Vec::new();
+    };
+    let (mut reference, mut probes) = (Reference::default(), Vec::new());
+    let mut add = |position: &Position, due: Due| {
+        probes.push(Probe { instance: instance.clone(), position: position.clone(), due })
+    };
+    let measures = measures(&instance.program, positions.len());
+    for &measure in &measures {
+        rng.shuffle(&mut positions);
+        let mut errors = 0;
+        for (position, faults) in &positions {
+            let worth = reference.worth(instance, position, measure);
+            errors += usize::from(worth.is_err());
+            add(position, Due::Worth(measure, worth, *faults));
+            if errors == MOST_ERRORS {
+                break;
+            }
+        }
+    }
+    for measure in [None, rng.choice(measures)] {
+        let start = &starts[rng.usize(..starts.len())];
+        add(start, Due::Census(measure, reference.census(instance, std::slice::from_ref(start), measure)));
+    }
+    probes
+}
+
+impl Probe {
+    fn is_census(&self) -> bool {
+        matches!(self.due, Due::Census(..))
+    }
+
+    fn check(&self, engine: &mut Tuned, seen: &mut Seen) -> Result<(), String> {
+        let Probe { instance, position, due } = self;
+        let complaint = match due {
+            Due::Worth(measure, due, own_fault) => {
+                let found = engine.worth(instance, position, *measure);
+                // A faster method may finish without meeting a fault that its answer does not depend on.
+                let excused =
+                    found.is_ok() && !own_fault && due.as_ref().is_err_and(|error| error.kind() == Kind::Fault);
+                (!excused && !agree(due, &found, same_worth, seen))
+                    .then(|| format!("{measure:?} is {due:?}, not {found:?}"))
+            }
+            Due::Census(measure, due) => {
+                let found = engine.census(instance, std::slice::from_ref(position), *measure);
+                (!agree(due, &found, Census::eq, seen))
+                    .then(|| format!("the census by {measure:?} is {due:?}, not {found:?}"))
+            }
+        };
+        let parameters = &instance.parameters;
+        complaint.map_or(Ok(()), |complaint| {
+            Err(format!("at {} with {parameters:?}, {complaint}", instance.describe(position)))
+        })
+    }
+}
+
+/// Where a game has both a fault and a forbidden cycle, either may be met first.
+fn agree<T>(due: &Result<T>, found: &Result<T>, same: fn(&T, &T) -> bool, seen: &mut Seen) -> bool {
+    match (due, found) {
+        (Ok(due), Ok(found)) => {
+            seen.answers += 1;
+            same(due, found)
+        }
+        (Err(due), Err(found)) => {
+            *(if due.kind() == Kind::Fault { &mut seen.faults } else { &mut seen.cycles }) += 1;
+            found.kind() != Kind::Limit
+        }
+        _ => false,
+    }
+}
+
+fn same_worth(due: &Worth, found: &Worth) -> bool {
+    // Both hold the true value, so they must meet.
+    let close = |due: &Bounds, found: &Bounds| {
+        due.low <= found.high && found.low <= due.high && found.high - found.low <= 2e-12 * due.high.abs().max(1.0)
+    };
+    match (due, found) {
+        (Worth::ExpectedScore(due), Worth::ExpectedScore(found)) => close(due, found),
+        (Worth::WinChance { mine, theirs }, Worth::WinChance { mine: own, theirs: other }) => {
+            close(mine, own) && close(theirs, other)
+        }
+        _ => due == found,
+    }
+}
