@@ -13,7 +13,7 @@ pub fn value(program: &Program, value: &Value, ty: &Type) -> Json {
     match (value, ty) {
         (Value::None, _) => Json::Null,
         (_, Type::Optional(inner)) => self::value(program, value, inner),
-        (Value::Approximate(number), _) => json!(number),
+        (Value::Approximate(number), _) => json!(number.get()),
         (Value::Int(number), Type::Int | Type::Rational | Type::Approximate) => json!(number),
         (Value::Int(truth), Type::Bool) => json!(*truth != 0),
         (_, Type::Approximate) => json!(value.to_f64()),

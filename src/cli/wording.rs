@@ -23,7 +23,7 @@ pub fn counted(count: u64, noun: &str) -> String {
 /// A value as a literal, but an approximate one with the nine decimals that every engine agrees on.
 pub fn shown(program: &Program, value: &Value, ty: &Type) -> String {
     match value {
-        Value::Approximate(number) => format!("{:.9}", if number.abs() < 5e-10 { 0.0 } else { *number }),
+        Value::Approximate(number) => format!("{:.9}", if number.get().abs() < 5e-10 { 0.0 } else { number.get() }),
         _ => program.show(value, ty),
     }
 }

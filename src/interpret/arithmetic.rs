@@ -121,7 +121,7 @@ pub fn rational(op: BinaryOp, left: &Value, right: &Value) -> Result<Value> {
         return Ok(result);
     }
     let rounded = result.to_f64().filter(|number| number.is_finite());
-    rounded.map(Value::Approximate).ok_or_else(|| overflow(&written(op, left, right)))
+    rounded.map(Value::approximate).ok_or_else(|| overflow(&written(op, left, right)))
 }
 
 fn bits(number: &BigRational) -> u64 {

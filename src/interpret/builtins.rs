@@ -94,7 +94,7 @@ fn gcd(mut numbers: impl Iterator<Item = Value>) -> Result<Value> {
 fn round(number: &Value, up: bool) -> Result<i64> {
     match *number {
         Value::Int(whole) => Ok(whole),
-        Value::Fraction(numerator, denominator) => Ok(numerator.div_euclid(denominator.into()) + i64::from(up)),
+        Value::Fraction(terms) => Ok(terms.numerator().div_euclid(terms.denominator()) + i64::from(up)),
         _ => whole(&Value::rational(if up { exact(number)?.ceil() } else { exact(number)?.floor() })),
     }
 }

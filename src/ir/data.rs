@@ -43,7 +43,9 @@ pub(super) fn hull(value: &Value) -> Interval {
     match value {
         Value::None => zero,
         &Value::Int(n) => zero.hull(Interval::only(n)),
-        &Value::Fraction(above, below) => zero.hull(Interval::only(above)).hull(Interval::only(below.into())),
+        Value::Fraction(terms) => {
+            zero.hull(Interval::only(terms.numerator())).hull(Interval::only(terms.denominator()))
+        }
         Value::Big(_) | Value::Approximate(_) => Interval::ALL,
         Value::Bits(_) => Interval::new(0, 63),
         Value::Tuple(items) | Value::List(items) | Value::Set(items) => {
@@ -84,7 +86,7 @@ impl Data {
             (Type::Optional(_), Value::None) => vec![0, 0],
             (Type::Optional(item), _) => vec![1, self.word(value, item)?],
             (Type::Rational, &Value::Int(n)) => vec![n, 1],
-            (_, &Value::Fraction(above, below)) => vec![above, below.into()],
+            (_, Value::Fraction(terms)) => vec![terms.numerator(), terms.denominator()],
             (_, &Value::Int(n)) => return Some(n),
             (Type::Tuple(types), Value::Tuple(fields)) => {
                 fields.iter().zip(types).map(|(field, ty)| self.word(field, ty)).collect::<Option<_>>()?

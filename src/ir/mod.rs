@@ -4,6 +4,7 @@
 //! Where the rules fault, or a value outgrows the room planned for it, the code *bails*, and the interpreter takes
 //! that position. So a needless bail costs time and nothing else, and faults have their meaning in one place.
 
+mod branchless;
 mod builder;
 mod data;
 mod interval;
@@ -14,6 +15,7 @@ mod movers;
 mod op;
 mod prune;
 mod room;
+mod shuffle;
 
 pub use data::{Data, Magnitude};
 pub use layout::{Layout, Packing, Place};
@@ -21,6 +23,7 @@ pub use lower::{Given, StateGraph, Unsupported, lower};
 pub use movers::players_are_alike;
 pub use op::Op;
 pub use room::Room;
+pub use shuffle::Shuffle;
 
 /// A 64-bit register. Only [`Instr::Copy`] writes to one that another instruction also writes to.
 pub type Reg = u32;

@@ -59,7 +59,7 @@ pub fn read_off(question: Question, worth: &Worth) -> Option<Value> {
         (Question::Score, Worth::Score(score)) => Value::Int(*score),
         (Question::Score, Worth::ExpectedScore(bounds))
         | (Question::WinChance, Worth::WinChance { mine: bounds, .. }) => {
-            Value::Approximate(bounds.low.midpoint(bounds.high))
+            Value::approximate(bounds.low.midpoint(bounds.high))
         }
         (Question::Score, Worth::ExactExpectedScore(value))
         | (Question::WinChance, Worth::ExactWinChance { mine: value, .. }) => Value::rational((**value).clone()),

@@ -39,7 +39,7 @@ impl Session {
         let Some(value) = self.read_claim(&at.instance, only, question)? else { return Ok(None) };
         let approximate =
             self.program.traits.chance && !exact && matches!(question, Question::Score | Question::WinChance);
-        Ok(Some(value.to_f64().filter(|_| approximate).map_or(value, Value::Approximate)))
+        Ok(Some(value.to_f64().filter(|_| approximate).map_or(value, Value::approximate)))
     }
 
     /// A worth that follows from some claim.

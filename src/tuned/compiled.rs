@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::ir::{Code, StateGraph};
+use crate::ir::{Code, Layout, Shuffle, StateGraph};
 use crate::jit::Machine;
 use crate::model::Traits;
 
@@ -12,6 +12,7 @@ const BRANCHES_WORTH_COMPILING: usize = 1000;
 
 pub struct Compiled {
     pub graph: StateGraph,
+    bits: u32,
     words: usize,
     traits: Traits,
     interpreted: AtomicUsize,
@@ -20,12 +21,19 @@ pub struct Compiled {
 
 pub struct Machines {
     pub moves: Machine,
-    pub images: Option<Machine>,
+    pub images: Images,
+}
+
+/// What the `symmetry` blocks do.
+pub enum Images {
+    Group(Vec<Shuffle>),
+    Generators(Machine),
 }
 
 impl Compiled {
-    pub fn new(graph: StateGraph, words: usize, traits: Traits) -> Compiled {
-        Compiled { graph, words, traits, interpreted: AtomicUsize::new(0), machines: OnceLock::new() }
+    pub fn new(graph: StateGraph, layout: &Layout, traits: Traits) -> Compiled {
+        let (bits, words) = (layout.bits(), layout.words());
+        Compiled { graph, bits, words, traits, interpreted: AtomicUsize::new(0), machines: OnceLock::new() }
     }
 
     #[inline]
@@ -51,10 +59,12 @@ impl Compiled {
     pub fn compile(&self) {
         let compile = |code: &Code| Machine::compile(code, self.words, self.traits);
         self.machines.get_or_init(|| {
-            Ok(Machines {
-                moves: compile(&self.graph.moves)?,
-                images: self.graph.images.as_ref().map(compile).transpose()?,
-            })
+            let images = match &self.graph.images {
+                Some(code) if let Some(group) = Shuffle::group(code, self.bits) => Images::Group(group),
+                Some(code) => Images::Generators(compile(code)?),
+                None => Images::Group(Vec::new()),
+            };
+            Ok(Machines { moves: compile(&self.graph.moves)?, images })
         });
     }
 }

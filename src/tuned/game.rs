@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::compiled::Compiled;
+use super::compiled::{Compiled, Images};
 use super::orbit::Symmetries;
 use crate::interpret::{Expansion, Instance, Position};
 use crate::ir::{Data, Layout, Packing};
@@ -72,6 +72,11 @@ impl Game {
         self.symmetries.as_ref().map_or(Ok(()), |symmetries| symmetries.normalise(self, key, |_| true))
     }
 
+    #[inline]
+    pub fn images(&self) -> Option<(&Images, &Data)> {
+        self.code.as_ref().and_then(|(code, data)| Some((&code.machines()?.images, data)))
+    }
+
     /// Runs machine code, in a buffer that grows until it is large enough.
     #[inline]
     pub fn run(&self, machine: &Machine, data: &Data, at: &[u64], out: &mut Moves) -> Result<Ran, Halt> {
@@ -91,15 +96,19 @@ impl Game {
         Ok(())
     }
 
-    #[inline]
+    fn ending(&self, ending: i64) -> End {
+        if self.traits.points { End::Score(ending) } else { End::Outcome(Outcome::ALL[ending as usize]) }
+    }
+
+    /// Lists the moves in whatever way works.
+    #[cold]
     fn list(&self, at: &[u64], out: &mut Moves) -> Result<Option<End>, Halt> {
         let Some((machines, data)) = self.code.as_ref().and_then(|(code, data)| Some((code.machines()?, data))) else {
             return self.warm_up(at, out);
         };
         match self.run(&machines.moves, data, at, out)? {
             Ran::Listed => Ok(None),
-            Ran::Ended(score) if self.traits.points => Ok(Some(End::Score(score))),
-            Ran::Ended(outcome) => Ok(Some(End::Outcome(Outcome::ALL[outcome as usize]))),
+            Ran::Ended(ending) => Ok(Some(self.ending(ending))),
             Ran::Bailed | Ran::Full => self.after_bail(at, out),
         }
     }
@@ -174,11 +183,20 @@ impl Rules for Game {
     }
 
     fn expand(&self, at: &[u64], out: &mut Moves) -> Result<Option<End>, Halt> {
-        let end = self.list(at, out)?;
-        if let (None, Some(symmetries)) = (end, &self.symmetries) {
+        let ran = self.code.as_ref().and_then(|(code, data)| Some(code.machines()?.moves.run(at, data, out)));
+        match ran {
+            Some(Ran::Listed) => {}
+            Some(Ran::Ended(ending)) => return Ok(Some(self.ending(ending))),
+            _ => {
+                if let Some(end) = self.list(at, out)? {
+                    return Ok(Some(end));
+                }
+            }
+        }
+        if let Some(symmetries) = &self.symmetries {
             let is_position = |branch: usize| !out.branches[branch].has(Branch::NOTHING);
             symmetries.normalise(self, &mut out.keys[..out.len * self.words], is_position)?;
         }
-        Ok(end)
+        Ok(None)
     }
 }

@@ -127,7 +127,7 @@ impl Shelf {
             let planner = (layout.packing == Packing::Coordinates)
                 .then(|| Planner::new(&graph.moves, layout.ended.map(|place| place.word)))
                 .flatten();
-            let compiled = Arc::new(Compiled::new(graph, layout.words(), program.traits));
+            let compiled = Arc::new(Compiled::new(graph, layout, program.traits));
             Ok(Code { compiled, planner: planner.map(|planner| Arc::new(planner.into())) })
         });
         let code = code.clone()?;

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use ahash::AHashSet;
 
+use super::compiled::Images;
 use super::game::Game;
 use crate::interpret::limits::MAX_ORBIT;
 use crate::ir::{Layout, Place};
@@ -47,6 +48,12 @@ impl Symmetries {
 
     /// Replaces those of `keys` whose numbers are `wanted`.
     pub fn normalise(&self, game: &Game, keys: &mut [u64], wanted: impl Fn(usize) -> bool) -> Result<(), Halt> {
+        if let (Some((Images::Group(group), _)), []) = (game.images(), &self.unordered[..]) {
+            for key in keys {
+                *key = group.iter().map(|element| element.apply(*key)).fold(*key, u64::min);
+            }
+            return Ok(());
+        }
         SCRATCH.with_borrow_mut(|scratch| {
             for (_, key) in keys.chunks_exact_mut(game.layout.words()).enumerate().filter(|(number, _)| wanted(*number))
             {
@@ -111,10 +118,14 @@ impl Symmetries {
 
     #[inline]
     fn images(&self, game: &Game, key: &[u64], out: &mut Moves) -> Result<(), Halt> {
-        if let Some((code, data)) = &game.code
-            && let Some(machine) = code.machines().and_then(|machines| machines.images.as_ref())
+        if let Some((Images::Generators(machine), data)) = game.images()
             && let Ran::Listed = game.run(machine, data, key, out)?
         {
+            return Ok(());
+        }
+        if let Some((Images::Group(group), _)) = game.images() {
+            out.len = 0;
+            group.iter().for_each(|element| out.push(Branch(0), &[element.apply(key[0])], 0, Odds::CERTAIN));
             return Ok(());
         }
         self.interpreted_images(game, key, out)

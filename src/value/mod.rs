@@ -7,6 +7,7 @@ mod order;
 mod tests;
 
 pub use members::Members;
+pub use number::{Float, Fraction};
 
 use std::sync::Arc;
 
@@ -15,6 +16,8 @@ use num_rational::BigRational;
 use crate::model::Outcome;
 
 /// Each value has one form, so equal values are equal here. Only its type says how to show it.
+///
+/// Every payload is one integer or pointer, so that a value is copied as two words. That makes the interpreter much faster.
 #[derive(Clone, Debug)]
 pub enum Value {
     None,
@@ -22,10 +25,10 @@ pub enum Value {
     /// (`lose`, `draw`, `win` are 0, 1, 2).
     Int(i64),
     /// A rational in lowest terms that is not whole.
-    Fraction(i64, u32),
+    Fraction(Fraction),
     /// A rational that fits neither of those.
     Big(Arc<BigRational>),
-    Approximate(f64),
+    Approximate(Float),
     Tuple(Arc<Vec<Value>>),
     List(Arc<Vec<Value>>),
     /// A set whose members all lie in `0..<64`, the empty set included: a bit for each.

@@ -12,11 +12,45 @@ use super::Value;
 /// A fraction with at most this many decimal places is shown as a decimal.
 const SHOWN_PLACES: u32 = 12;
 
+/// A numerator and a denominator of 32 bits each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Fraction(i64);
+
+impl Fraction {
+    fn new(numerator: i32, denominator: u32) -> Fraction {
+        Fraction(i64::from(numerator) << 32 | i64::from(denominator))
+    }
+
+    pub fn numerator(self) -> i64 {
+        self.0 >> 32
+    }
+
+    pub fn denominator(self) -> i64 {
+        i64::from(self.0 as u32)
+    }
+}
+
+/// The bits of an `f64`.
+#[derive(Clone, Copy, Debug)]
+pub struct Float(u64);
+
+impl Float {
+    pub fn get(self) -> f64 {
+        f64::from_bits(self.0)
+    }
+}
+
 impl Value {
+    pub fn approximate(number: f64) -> Value {
+        Value::Approximate(Float(number.to_bits()))
+    }
+
     pub fn rational(number: BigRational) -> Value {
         match (number.numer().to_i64(), number.denom().to_u32()) {
             (Some(whole), Some(1)) => Value::Int(whole),
-            (Some(numerator), Some(denominator)) => Value::Fraction(numerator, denominator),
+            (Some(numerator), Some(denominator)) if let Ok(numerator) = numerator.try_into() => {
+                Value::Fraction(Fraction::new(numerator, denominator))
+            }
             _ => Value::Big(Arc::new(number)),
         }
     }
@@ -25,14 +59,13 @@ impl Value {
     pub fn ratio(numerator: i128, denominator: i128) -> Value {
         match (i64::try_from(numerator), u32::try_from(denominator)) {
             (Ok(whole), Ok(1)) => Value::Int(whole),
-            (Ok(numerator), Ok(denominator)) => {
-                let rest = (numerator.unsigned_abs() % u64::from(denominator)) as u32;
-                let common = rest.gcd(&denominator);
-                let numerator = numerator / i64::from(common);
+            (Ok(numerator), Ok(denominator)) if let Ok(numerator) = i32::try_from(numerator) => {
+                let common = (numerator.unsigned_abs() % denominator).gcd(&denominator);
+                let numerator = i64::from(numerator) / i64::from(common);
                 if common == denominator {
                     Value::Int(numerator)
                 } else {
-                    Value::Fraction(numerator, denominator / common)
+                    Value::Fraction(Fraction::new(numerator as i32, denominator / common))
                 }
             }
             _ => Value::rational(BigRational::new(numerator.into(), denominator.into())),
@@ -63,7 +96,7 @@ impl Value {
     pub fn small_ratio(&self) -> Option<(i128, i128)> {
         match *self {
             Value::Int(whole) => Some((whole.into(), 1)),
-            Value::Fraction(numerator, denominator) => Some((numerator.into(), denominator.into())),
+            Value::Fraction(fraction) => Some((fraction.numerator().into(), fraction.denominator().into())),
             _ => None,
         }
     }
@@ -71,7 +104,7 @@ impl Value {
     pub fn to_rational(&self) -> Option<BigRational> {
         match self {
             Value::Big(number) => Some(BigRational::clone(number)),
-            Value::Approximate(number) => BigRational::from_float(*number),
+            Value::Approximate(number) => BigRational::from_float(number.get()),
             _ => self.small_ratio().map(|(above, below)| BigRational::new_raw(above.into(), below.into())),
         }
     }
@@ -79,7 +112,7 @@ impl Value {
     pub fn to_f64(&self) -> Option<f64> {
         match self {
             Value::Big(number) => number.to_f64(),
-            Value::Approximate(number) => Some(*number),
+            Value::Approximate(number) => Some(number.get()),
             _ => self.small_ratio().map(|(above, below)| above as f64 / below as f64),
         }
     }
@@ -87,7 +120,7 @@ impl Value {
     /// A number as the language would write it: `3`, `1.25` or `6/7`.
     pub fn numeral(&self) -> String {
         if let Value::Approximate(number) = self {
-            return number.to_string();
+            return number.get().to_string();
         }
         let Some(number) = self.to_rational() else { return "none".to_owned() };
         match (0..=SHOWN_PLACES).find(|&places| (BigInt::from(10).pow(places) % number.denom()).is_zero()) {

@@ -67,7 +67,7 @@ impl Hash for Value {
         match self {
             Value::None => state.write_i64(i64::MIN),
             Value::Int(number) => state.write_i64(*number),
-            Value::Fraction(numerator, denominator) => (numerator, denominator).hash(state),
+            Value::Fraction(fraction) => fraction.hash(state),
             Value::Big(number) => number.hash(state),
             // It equals the exact number of the same value, so it must hash like it.
             Value::Approximate(_) => self.to_rational().map_or(Value::None, Value::rational).hash(state),

@@ -8,11 +8,13 @@ fn ints(numbers: &[i64]) -> Vec<Value> {
 
 #[test]
 fn decimals_are_exact_and_in_lowest_terms() {
-    assert!(matches!(Value::decimal("1.50"), Some(Value::Fraction(3, 2))));
+    assert!(matches!(Value::decimal("1.50"), Some(Value::Fraction(f)) if (f.numerator(), f.denominator()) == (3, 2)));
     assert!(matches!(Value::decimal("-4.0"), Some(Value::Int(-4))));
     assert!(matches!(Value::decimal("-9223372036854775808"), Some(Value::Int(i64::MIN))));
     assert!(matches!(Value::decimal("9223372036854775808"), Some(Value::Big(_))));
-    assert!(matches!(Value::decimal("0.5000000000000000000000"), Some(Value::Fraction(1, 2))));
+    assert!(
+        matches!(Value::decimal("0.5000000000000000000000"), Some(Value::Fraction(f)) if (f.numerator(), f.denominator()) == (1, 2))
+    );
     for bad in ["", "-", ".", "1.2.3", "1e3", "--1", "１"] {
         assert!(Value::decimal(bad).is_none(), "{bad}");
     }
@@ -21,7 +23,7 @@ fn decimals_are_exact_and_in_lowest_terms() {
 #[test]
 fn numbers_order_by_value_after_none() {
     let huge = Value::decimal("100000000000000000000").unwrap();
-    let rising = [Value::None, Value::Int(-1), Value::ratio(1, -3), Value::Approximate(0.25), Value::ratio(1, 3), huge];
+    let rising = [Value::None, Value::Int(-1), Value::ratio(1, -3), Value::approximate(0.25), Value::ratio(1, 3), huge];
     assert!(rising.windows(2).all(|pair| pair[0] < pair[1]));
 }
 

@@ -18,7 +18,7 @@ mod stmt;
 mod sym;
 
 use super::builder::Builder;
-use super::{BlockId, Code, Data, Exit, Instr, Layout, Magnitude, Op, Operand};
+use super::{BlockId, Code, Data, Exit, Instr, Layout, Magnitude, Op, Operand, Packing, branchless, prune};
 use crate::interpret::Instance;
 use crate::model::Outcome;
 use crate::program::{EndRule, Ending, ExprKind, Program, SymmetryKind};
@@ -72,7 +72,11 @@ pub fn lower(program: &Program, given: &[Given], layout: &Layout) -> Result<Stat
             _ => Ok(lowerer.code.finish()),
         }
     };
-    let moves = write(|lowerer| lowerer.turn())?;
+    let mut moves = write(|lowerer| lowerer.turn())?;
+    if layout.packing != Packing::Coordinates {
+        branchless::join_emits(&mut moves);
+        moves = prune::prune(moves);
+    }
     let has_maps = program.symmetries.iter().any(|symmetry| matches!(symmetry.kind, SymmetryKind::Map(_)));
     let images = has_maps.then(|| write(|lowerer| lowerer.images())).transpose()?;
     Ok(StateGraph { moves, images, constants })

@@ -108,7 +108,9 @@ impl Sym {
             (Value::None, _) => Sym::None,
             (_, Type::Optional(inner)) => Sym::of(value, inner)?,
             (&Value::Int(n), _) => Sym::constant(n),
-            (&Value::Fraction(above, below), _) => Sym::Ratio(Operand::Const(above), Operand::Const(below.into())),
+            (Value::Fraction(terms), _) => {
+                Sym::Ratio(Operand::Const(terms.numerator()), Operand::Const(terms.denominator()))
+            }
             (Value::Tuple(fields), Type::Tuple(types)) => {
                 Sym::Tuple(fields.iter().zip(types).map(|(field, ty)| Sym::of(field, ty)).collect::<Lowered<_>>()?)
             }
