@@ -20,6 +20,7 @@ mod library;
 mod limits;
 #[cfg(unix)]
 mod manual;
+mod methods;
 mod mistakes;
 mod questions;
 mod solve;

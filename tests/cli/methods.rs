@@ -1,0 +1,82 @@
+//! The method follows from what the rules do, not from how they are written.
+
+use std::fs;
+
+use crate::run::{command, repository, with_rules, zug};
+
+/// Checks the answers, and returns what `--verbose` says of the methods.
+fn judged(game: &str, input: &str, answers: &str) -> String {
+    let done = zug(["judge", game, "--verbose"]).stdin(input).run().status(0);
+    assert!(done.stdout.split_whitespace().eq(answers.split_whitespace()), "{game}: {}", done.stdout);
+    done.stderr
+}
+
+fn rewritten(name: &str) -> String {
+    repository(&format!("tests/rewritten/{name}.game")).display().to_string()
+}
+
+fn case(name: &str) -> (String, String) {
+    let read = |kind: &str| fs::read_to_string(repository(&format!("tests/cases/{name}.{kind}"))).unwrap();
+    (read("in"), read("out"))
+}
+
+#[test]
+fn each_seed_game_gets_the_same_method_when_it_is_written_another_way() {
+    let seeds = [
+        ("peanut", "max", "pieces of equal value"),
+        ("odd_balls", "max2", "a proven period"),
+        ("calendar", "max", "a value for each cell"),
+        ("team_nim", "max", "range folds, a proven period"),
+        ("cheat", "max", "row kernels on bit planes, a rolling window of 2 rows"),
+    ];
+    for (name, file, table) in seeds {
+        let (input, answers) = case(&format!("{name}/{file}"));
+        for game in [name.to_string(), rewritten(name)] {
+            let notes = judged(&game, &input, &answers);
+            assert!(notes.lines().any(|note| note.contains("fill: ") && note.contains(table)), "{game}: {notes}");
+        }
+    }
+}
+
+#[test]
+fn new_stone_is_searched_on_compiled_moves_however_it_is_written() {
+    for game in ["new_stone".to_string(), rewritten("new_stone")] {
+        let (input, answers) = case("new_stone/max");
+        assert!(judged(&game, &input, &answers).contains("claim"));
+        let searched = zug(["solve", &game, "--ask", "remoteness", "--verbose"]).run().status(0);
+        searched.complains("method: search").complains("moves: compiled;");
+    }
+}
+
+#[test]
+fn a_proven_period_answers_for_a_heap_that_no_table_could_hold() {
+    // With 1, 3 or 4 to take, the losing heaps are those that leave 0 or 2 when divided by 7.
+    for heap in (0..7).map(|more| 10_u64.pow(18) + more) {
+        let answer = command(&format!("solve subtraction takes=1,3,4 stones={heap} --ask wins --json")).run().status(0);
+        assert_eq!(answer.json()["wins"], !matches!(heap % 7, 0 | 2));
+    }
+}
+
+#[test]
+fn a_fault_in_the_box_that_play_cannot_reach_never_surfaces() {
+    let rules = "state n: 0..9000 = 9000  move take(k in [2, 4]) when k <= n { n -= k * (2 // (2 - n % 2 * 2)) }";
+    // This is taking 1 or 2 from 4500, which is lost.
+    assert_eq!(with_rules(rules, "solve a.game --ask wins --json").run().status(0).json()["wins"], false);
+    with_rules(rules, "solve a.game n=8999 --ask wins").run().status(2).complains("division by zero");
+}
+
+#[test]
+fn a_range_with_no_end_gets_room_as_play_needs_it() {
+    // The Collatz sequence from 27 takes 111 steps, and climbs to 9232 on the way.
+    let rules = "players Solver  state n: 1.. = 27  move step { n = if n % 2 == 0 then n // 2 else 3 * n + 1 }  win when n == 1";
+    assert_eq!(with_rules(rules, "solve a.game --ask remoteness --json").run().status(0).json()["remoteness"], 111);
+}
+
+#[test]
+fn an_item_of_an_array_may_leave_its_range_during_a_move() {
+    let rules = "state heaps: array[7] of 0..3 = 3
+        move take(i in indices(heaps), k in 1..3) { heaps[i] -= k; require heaps[i] >= 0 }";
+    let done = with_rules(rules, "solve a.game --ask grundy,positions --json --verbose").run().status(0);
+    assert_eq!((&done.json()["grundy"], &done.json()["positions"]), (&3.into(), &4_u64.pow(7).into()));
+    done.complains("moves: compiled;");
+}
