@@ -87,6 +87,22 @@ impl<R: Recurrence> Cells<R> {
         })
     }
 
+    /// Brings back the cells from `earliest` on, if they were skipped rather than dropped.
+    fn recall(&mut self, earliest: i64) -> Result<(), Snag> {
+        const MOST_RECALLED: i64 = 1 << 26;
+        let covers = |repeat: &&Repeat<R::Value>| repeat.base <= earliest && self.base <= repeat.end;
+        let repeat = self
+            .repeats
+            .last()
+            .filter(covers)
+            .filter(|_| self.base - earliest <= MOST_RECALLED)
+            .ok_or(Snag::Dropped)?;
+        self.cells.splice(0..0, (earliest..self.base).map(|index| repeat.at(index)));
+        self.base = earliest;
+        self.recurrence.forget();
+        Ok(())
+    }
+
     fn skip(&mut self, period: i64, end: i64) {
         let repeat = Repeat { base: self.base, cells: std::mem::take(&mut self.cells), period, end };
         self.base = (end - self.window).max(self.base);
@@ -103,7 +119,7 @@ impl<R: Recurrence> Table for Cells<R> {
 
     fn extend(&mut self, stretch: &Stretch, goal: i64) -> Result<(), Snag> {
         if stretch.earliest < self.base {
-            return Err(Snag::Dropped);
+            self.recall(stretch.earliest)?;
         }
         self.window = self.window.max(stretch.reach);
         let lanes = stretch.lanes.len() as i64;

@@ -53,7 +53,7 @@ pub struct Planner {
     tried: Vec<Vec<i64>>,
     /// How many more instructions may be traced in fills that are slower than compiled search.
     allowance: f64,
-    /// The size of the last box in which search gave up before a fill took over.
+    /// The effort of the last fill that took over from search.
     pub outran_search: f64,
     registers: Registers,
     buffers: Buffers,
@@ -86,6 +86,8 @@ pub struct Options {
 /// How large a fill would be.
 pub struct Estimate {
     pub cells: f64,
+    /// About as many as the moves that it looks at.
+    pub effort: f64,
     pub one_row: bool,
     /// Whether it may be much faster than a cell at a time.
     pub has_shortcut: bool,
@@ -156,14 +158,21 @@ impl Fill {
         let cells = (sweep.frame.index(point)? - sweep.filled).max(0) as f64;
         let on_bits = matches!(self.measure, Measure::Outcome | Measure::Possible);
         let one_row = sweep.frame.has_one_row();
-        Some(Estimate { cells, one_row, has_shortcut: one_row || plan.rows_apart && on_bits })
+        Some(Estimate {
+            cells,
+            effort: cells * (plan.arrows + plan.work),
+            one_row,
+            has_shortcut: one_row || plan.rows_apart && on_bits,
+        })
     }
 
     /// Widens the box of starts, with room to spare so that it is seldom widened again.
     fn cover(&mut self, point: &[i64]) {
-        let spare = if self.sweep.is_some() || self.refused { 3 } else { 0 };
+        // The box as a whole grows by about the same factor, however many sides it has.
+        let spare =
+            if self.sweep.is_some() || self.refused { 16_f64.powf(1.0 / self.whole.len() as f64) - 1.0 } else { 0.0 };
         for (((low, high), &at), whole) in self.asked.iter_mut().zip(point).zip(&self.whole) {
-            let slack = (at.abs() + 1).saturating_mul(spare);
+            let slack = ((at.abs() + 1) as f64 * spare) as i64;
             *low = if at < *low { at.saturating_sub(slack).max(whole.0) } else { *low };
             *high = if at > *high { at.saturating_add(slack).min(whole.1) } else { *high };
         }

@@ -26,6 +26,8 @@ pub struct Plan {
     /// The instructions traced for each cell, and whether that is less work than search would do.
     pub work: f64,
     pub pays: bool,
+    /// How many moves a position has, where a run counts for no more than it costs.
+    pub arrows: f64,
 }
 
 /// How each coordinate changes in one move.
@@ -57,8 +59,10 @@ pub fn plan(tracer: &mut Tracer, whole: &[(i64, i64)], asked: &[(i64, i64)], tri
     steps.dedup();
     let plans = (0..whole.len()).filter_map(|axis| {
         let (order, rows_apart) = order(&steps, axis, &bounds)?;
-        let (work, moves, stretching) = rate(tracer, &points, &bounds, &order);
-        Some(Plan { order, drifts: drifts.clone(), rows_apart, stretching, work, pays: work <= WORK_PER_MOVE * moves })
+        let Rates { work, moves, arrows, stretching } = rate(tracer, &points, &bounds, &order);
+        // The more coordinates there are, the less of their box play is likely to reach.
+        let pays = work <= moves * WORK_PER_MOVE / (1 << whole.len().saturating_sub(2)) as f64;
+        Some(Plan { order, drifts: drifts.clone(), rows_apart, stretching, work, pays, arrows })
     });
     plans.min_by(|a, b| a.work.total_cmp(&b.work))
 }
@@ -180,10 +184,17 @@ impl Sorter<'_> {
     }
 }
 
-/// The instructions traced and the moves met, for each cell, and whether some stencil stretches as it goes.
-fn rate(tracer: &mut Tracer, points: &[Vec<i64>], bounds: &[(i64, i64)], order: &Order) -> (f64, f64, bool) {
+/// Averages over the cells. See [`Plan`].
+struct Rates {
+    work: f64,
+    moves: f64,
+    arrows: f64,
+    stretching: bool,
+}
+
+fn rate(tracer: &mut Tracer, points: &[Vec<i64>], bounds: &[(i64, i64)], order: &Order) -> Rates {
     let (axis, mut stencil) = (order.digits[order.axis].0, Stencil::default());
-    let (mut work, mut moves, mut stretching) = (0.0, 0.0, false);
+    let (mut work, mut moves, mut arrows, mut stretching) = (0.0, 0.0, 0.0, false);
     // A point on a face is likelier than most to have a stencil of its own.
     let inner: Vec<&Vec<i64>> =
         points.iter().filter(|point| bounds[axis].0 < point[axis] && point[axis] < bounds[axis].1).collect();
@@ -202,6 +213,8 @@ fn rate(tracer: &mut Tracer, points: &[Vec<i64>], bounds: &[(i64, i64)], order: 
         }
         work += (tracer.work - before) as f64 / 2.0 / length as f64;
         moves += stencil.arrows.iter().map(|arrow| arrow.picks.at as f64 + 1.0).sum::<f64>().max(1.0);
+        arrows += stencil.arrows.iter().map(|arrow| arrow.picks.at.min(15) as f64 + 1.0).sum::<f64>().max(1.0);
     }
-    (work / points.len() as f64, moves / points.len() as f64, stretching)
+    let [work, moves, arrows] = [work, moves, arrows].map(|total| total / points.len() as f64);
+    Rates { work, moves, arrows, stretching }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Choice, Identity, Ranking, Session, Situation, Step, Survey, measure};
 use crate::check;
 use crate::diagnostic::Result;
-use crate::model::{Measure, Outcome};
+use crate::model::{Measure, Outcome, Worth};
 use crate::program::{MoveId, Question};
 use crate::value::Value;
 
@@ -47,6 +47,13 @@ impl Session {
     }
 
     fn reaches_cycle(&mut self, at: &Situation) -> Result<bool> {
+        // Endless play is a draw, which the engine rules out much faster than a survey can. But it must see every
+        // position for that, and a puzzle may have endlessly many.
+        if !self.program.traits.one_player
+            && matches!(self.worth(at, Measure::Possible, false)?, Worth::Possible(results) if results & Outcome::Draw.bit() == 0)
+        {
+            return Ok(false);
+        }
         if let Some(known) = &self.acyclic
             && Arc::ptr_eq(&known.instance, &at.instance)
             && known.find(&at.parts[0])?.is_some()

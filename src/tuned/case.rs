@@ -17,8 +17,8 @@ use crate::value::Value;
 
 /// A state with more numbers than this has too sparse a box for a fill.
 const MOST_COORDINATES: usize = 6;
-/// A fill of no more cells than this is not worth a second thought.
-const FEW_CELLS: f64 = 65_536.0;
+/// A fill that looks at no more moves than this is not worth a second thought.
+const SMALL_EFFORT: f64 = 500_000.0;
 /// No fill of several rows is larger.
 const MOST_CELLS: f64 = 1e12;
 /// Tables that have seen this many positions are dropped when other parameters are asked about.
@@ -131,8 +131,9 @@ impl Case {
             return Ok(None);
         }
         // Play may reach only a sliver of a large box, so search first gets a fraction of the time that the fill needs.
-        if library.tuning.fill != Use::Always && estimate.cells > FEW_CELLS.max(2.0 * planner.outran_search) {
-            let share = if estimate.has_shortcut { (estimate.cells / 512.0).min(2e4) } else { estimate.cells / 512.0 };
+        if library.tuning.fill != Use::Always && estimate.effort > SMALL_EFFORT.max(2.0 * planner.outran_search) {
+            let share =
+                if estimate.has_shortcut { (estimate.effort / 512.0).min(2e4) } else { estimate.effort / 1024.0 };
             let (allowed, spent) = ((share as u64).saturating_sub(filler.probed), AtomicU64::new(0));
             let found = self.in_space(library, at, measure, |bench| {
                 bench.game.key(at, bench.key)?;
@@ -142,7 +143,7 @@ impl Case {
             if let Some(Some(worth)) = found {
                 return Ok(Some(worth));
             }
-            planner.outran_search = estimate.cells;
+            planner.outran_search = estimate.effort;
         }
         let Some(filler) = &mut self.fills[index].1 else { return Ok(None) };
         let worth = filler.fill.worth(&mut planner, bytemuck::cast_slice(&filler.key))?;
@@ -197,7 +198,9 @@ fn size(array: &Value) -> usize {
 impl Filler {
     fn new(library: &mut Library, instance: &Arc<Instance>, at: &Position, measure: Measure) -> Option<Filler> {
         let (tuning, traits) = (library.tuning, instance.program.traits);
-        let few = at.state.iter().map(|value| value.items().len().max(1)).sum::<usize>() <= MOST_COORDINATES;
+        // A fill ignores symmetry, which for more than two numbers costs more than it can make up.
+        let most = if instance.program.symmetries.is_empty() { MOST_COORDINATES } else { 2 };
+        let few = at.state.iter().map(|value| value.items().len().max(1)).sum::<usize>() <= most;
         if tuning.fill == Use::Never || !few || !Fill::answers(measure) {
             return None;
         }

@@ -24,7 +24,7 @@ impl Lowerer<'_> {
             }
             Sorted => self.sorted(first),
             Reversed => self.reversed(first),
-            Cells | Inside | Adjacent | Mirror | Transpose | InARow => self.on_grid(function, &args, &exprs[0].ty, ty),
+            Cells | Inside | Adjacent | Mirror | Transpose | InARow => self.on_grid(function, &args, ty),
             Abs => {
                 let (negated, negative) = (self.negated(first)?, self.less(first, &Sym::constant(0), false)?);
                 match (first, &negated) {
@@ -74,7 +74,7 @@ impl Lowerer<'_> {
         self.binary(BinaryOp::Subtract, &Sym::constant(0), value)
     }
 
-    fn reversed(&mut self, list: &Sym) -> Lowered<Sym> {
+    pub(super) fn reversed(&mut self, list: &Sym) -> Lowered<Sym> {
         Ok(Sym::sparse(self.guarded(list)?.into_iter().rev().collect()))
     }
 

@@ -1,4 +1,4 @@
-//! The functions on grids. A plain list counts as one row, whose cells are numbers instead of pairs.
+//! The functions on grids.
 
 use super::{Lowered, Lowerer, Sym, unsupported};
 use crate::ir::{Op, Operand};
@@ -6,36 +6,33 @@ use crate::program::{Builtin, Type};
 use Operand::Const;
 
 impl Lowerer<'_> {
-    /// `grid_type` is the type of the first argument, and `ty` that of the result.
-    pub(super) fn on_grid(&mut self, function: Builtin, args: &[Sym], grid_type: &Type, ty: &Type) -> Lowered<Sym> {
-        let flat = !matches!(grid_type.item(), Some(Type::List { .. }));
-        let grid = &if flat { Sym::List([args[0].clone()].into()) } else { args[0].clone() };
-        let place = |cell: &Sym| if flat { Ok((Operand::ZERO, cell.int()?)) } else { cell.cell() };
-        let cell = |row: Operand, column: Operand| if flat { Sym::Int(column) } else { Sym::pair(row, column) };
+    /// `ty` is the type of the result.
+    pub(super) fn on_grid(&mut self, function: Builtin, args: &[Sym], ty: &Type) -> Lowered<Sym> {
+        let grid = &args[0];
         match function {
             Builtin::Cells => {
                 let (height, width) = self.extent(grid)?;
-                let cells = (0..height * width).map(|at| cell(Const(at / width), Const(at % width)));
+                let cells = (0..height * width).map(|at| Sym::pair(Const(at / width), Const(at % width)));
                 self.collection(&Sym::List(cells.collect()), ty)
             }
             Builtin::Inside => {
                 let extent = self.extent(grid)?;
-                Ok(Sym::Int(self.inside(extent, place(&args[1])?)))
+                Ok(Sym::Int(self.inside(extent, args[1].cell()?)))
             }
             Builtin::Adjacent => {
-                let ((height, width), (row, column)) = (self.extent(grid)?, place(&args[1])?);
+                let ((height, width), (row, column)) = (self.extent(grid)?, args[1].cell()?);
                 let row = self.code.within(row, Operand::ZERO, Const(height - 1));
                 let column = self.code.within(column, Operand::ZERO, Const(width - 1));
                 let neighbours = [(-1, 0), (0, -1), (0, 1), (1, 0)].map(|(down, across)| {
                     let next = (self.code.op(Op::Add, row, Const(down)), self.code.op(Op::Add, column, Const(across)));
-                    (self.inside((height, width), next), cell(next.0, next.1))
+                    (self.inside((height, width), next), Sym::pair(next.0, next.1))
                 });
                 Ok(Sym::sparse(neighbours.into()))
             }
+            Builtin::Mirror if !matches!(ty.item(), Some(Type::List { .. })) => self.reversed(grid),
             Builtin::Mirror => {
                 let rows = self.rows(grid)?.into_iter().map(|row| Sym::List(row.into_iter().rev().collect()));
-                let rows: Vec<Sym> = rows.collect();
-                Ok(if flat { rows[0].clone() } else { Sym::List(rows.into()) })
+                Ok(Sym::List(rows.collect()))
             }
             Builtin::Transpose => {
                 let rows = self.rows(grid)?;
