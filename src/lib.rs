@@ -18,54 +18,30 @@
 //! # Ok::<(), zug::Error>(())
 //! ```
 #![warn(missing_docs)]
-#![allow(dead_code, unused_imports)]
 
 mod api;
-
 mod budget;
-
 mod bundled;
-
 mod check;
-
 mod cli;
-
 mod diagnostic;
-
 mod fill;
-
 mod interpret;
-
 mod ir;
-
 mod jit;
-
 mod model;
-
 mod native;
-
 mod pattern;
-
 mod picture;
-
 mod program;
-
 mod query;
-
 mod reference;
-
 mod script;
-
-mod syntax;
-
 mod solve;
-
+mod syntax;
 mod text;
-
 mod tuned;
-
 mod value;
-
 mod verify;
 
 pub use api::{Answer, Error, ErrorKind, Game, Limits, Outcome, Question, Solver};

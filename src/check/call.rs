@@ -97,9 +97,7 @@ impl<'a> Checker<'a> {
         let mut body = self.copy_assigned(0);
         body.extend(self.block(&def.body));
         match self.body.result.take() {
-            Some(result) if flow::always_returns(&body) => {
-                Ok((Function { name: def.name.text.clone(), parameters, body }, result))
-            }
+            Some(result) if flow::always_returns(&body) => Ok((Function { parameters, body }, result)),
             _ => Err(mistake(def.name.span, format!("`{}` can reach its end without a value", def.name.text))
                 .help("end it with `return ...`")),
         }

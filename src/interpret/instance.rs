@@ -9,7 +9,7 @@ use super::{Evaluator, Extent, Frame};
 use crate::budget::Budget;
 use crate::diagnostic::{Error, Result, Span};
 use crate::model::Outcome;
-use crate::program::{Declared, Expr, GlobalId, Program, StateId, Stmt};
+use crate::program::{Declared, GlobalId, Program, StateId, Stmt};
 use crate::value::Value;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -44,13 +44,6 @@ impl Instance {
             extents,
             budget: budget.clone(),
         })
-    }
-
-    /// The value in a position of an expression that asks no question.
-    pub fn evaluate(&self, position: &Position, expr: &Expr) -> Result<Value> {
-        let mut position = position.clone();
-        let mut scene = Scene::for_end_rules(self, &mut position);
-        Evaluator::new(&self.program, &self.budget, &mut Frame::new(&self.program), &mut scene).value(expr)
     }
 
     /// Runs the body of a move, of `start` or of a symmetry on a position, along the current way of `run`.

@@ -32,7 +32,7 @@ pub use extent::Extent;
 pub use host::Host;
 pub use instance::{Instance, Position};
 pub use moves::{Expansion, Play, Successor};
-pub use operators::{binary, typed_binary};
+pub use operators::typed_binary;
 pub use primes::is_prime;
 pub use scene::global;
 

@@ -16,7 +16,7 @@ pub struct Machine {
     entry: unsafe extern "C" fn(*mut Call) -> i64,
     words: usize,
     /// Owns the memory that `entry` points into.
-    module: Mutex<Option<JITModule>>,
+    module: Mutex<Option<Box<JITModule>>>,
 }
 
 /// How a run of the code ended.
@@ -71,20 +71,18 @@ impl Machine {
         let mut module = JITModule::new(JITBuilder::with_isa(isa, default_libcall_names()));
         let mut context = module.make_context();
         translate::translate(code, words, traits, &mut context.func, module.target_config());
-        let defined = module.declare_anonymous_function(&context.func.signature).and_then(|id| {
-            module.define_function(id, &mut context)?;
-            module.finalize_definitions().map(|()| id)
-        });
-        let id = defined.map_err(|error| {
+        let id = module.declare_anonymous_function(&context.func.signature).map_err(|error| error.to_string())?;
+        module.define_function(id, &mut context).map_err(|error| {
             debug_assert!(false, "the IR is not well formed: {error:?}");
             error.to_string()
         })?;
+        module.finalize_definitions().map_err(|error| error.to_string())?;
         // SAFETY: the function was built with this signature, in the host's C calling convention, and `module` keeps
         // its memory for as long as the pointer is kept.
         let entry = unsafe {
             std::mem::transmute::<*const u8, unsafe extern "C" fn(*mut Call) -> i64>(module.get_finalized_function(id))
         };
-        Ok(Machine { entry, words, module: Mutex::new(Some(module)) })
+        Ok(Machine { entry, words, module: Mutex::new(Some(Box::new(module))) })
     }
 
     #[inline]

@@ -103,7 +103,6 @@ pub struct Local {
 
 #[derive(Debug)]
 pub struct Function {
-    pub name: String,
     pub parameters: Vec<Pattern>,
     /// Every path through it ends in `Return`. `def f() = e` is a single `Return`.
     pub body: Block,

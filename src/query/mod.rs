@@ -17,7 +17,7 @@ mod trust;
 use std::sync::Arc;
 
 pub use answer::{answer_type, measure, ranking_measure, read_off};
-pub use line::{Line, Turn};
+pub use line::Line;
 pub use rank::{Choice, Ranking};
 pub use scene::{Asker, Scene};
 pub use settings::{setting, setting_name, setting_type};

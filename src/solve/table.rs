@@ -1,7 +1,5 @@
 //! A map from keys to numbers above 0, which takes the smallest layout that its contents allow.
 
-use std::hint::select_unpredictable;
-
 use super::memory::{charge, key_at, prefetch, push_key, zeroed};
 use crate::budget::Budget;
 use crate::diagnostic::Result;
@@ -182,13 +180,11 @@ impl Table {
     fn find_word(&self, word: u64, mask: u64, mut first: usize) -> usize {
         loop {
             let bucket: &[u64] = &self.slots[self.origin + first..][..BUCKET];
-            // A bucket fills from the front, so the number of keys in it is the place for the next.
-            let mut place: usize = bucket.iter().map(|&held| usize::from(held != 0)).sum();
-            for (index, held) in bucket.iter().enumerate().rev() {
-                place = select_unpredictable(held & mask == word, index, place);
-            }
-            if place < BUCKET {
-                return first + place;
+            // A bucket fills from the front, so the key comes before the first free slot if it is there.
+            let stops = |(index, &held): (usize, &u64)| u64::from((held & mask == word) | (held == 0)) << index;
+            let stops: u64 = bucket.iter().enumerate().map(stops).fold(0, |all, stop| all | stop);
+            if stops != 0 {
+                return first + stops.trailing_zeros() as usize;
             }
             first = self.after(first, BUCKET);
         }

@@ -1,28 +1,21 @@
 //! Tests of the `zug` program, in one crate so that they are linked once.
-#![allow(dead_code)]
 
-mod run;
-
+mod architecture;
 mod corpus;
-
 mod games;
-
-mod pattern;
-
-mod seeds;
-
-mod verify;
-
-mod language;
-
 mod judge;
+mod language;
 mod library;
 mod limits;
 #[cfg(unix)]
 mod manual;
 mod methods;
 mod mistakes;
+mod pattern;
 mod questions;
+mod run;
+mod seeds;
 mod solve;
 mod testing;
+mod verify;
 mod views;

@@ -157,15 +157,16 @@ impl<'a> Lowerer<'a> {
             },
             |lowerer, entry| {
                 let (slot, runs) = (lowerer.code.register(slots), lowerer.runs);
-                lowerer.round(source, Operand::Reg(slot), rounds, body).or_else(|stop| {
-                    lowerer.code.prepend(entry, Instr::Copy(slot, at));
-                    Err(stop)
-                })?;
+                let round = lowerer.round(source, Operand::Reg(slot), rounds, body);
                 // Only the innermost loop over a range of picks is worth taking a run at a time.
-                let run = rounds.purpose == Purpose::Pick && matches!(source, Sym::Range(..)) && runs == lowerer.runs;
+                let run = round.is_ok()
+                    && rounds.purpose == Purpose::Pick
+                    && matches!(source, Sym::Range(..))
+                    && runs == lowerer.runs;
                 lowerer.runs += usize::from(run);
                 let begin = if run { Instr::BeginRun { to: slot, counter: at, last } } else { Instr::Copy(slot, at) };
                 lowerer.code.prepend(entry, begin);
+                round?;
                 let step = if run { lowerer.code.define(Interval::ALL, Instr::EndRun) } else { Operand::ONE };
                 Ok(vec![(Sym::Int(at), Sym::Int(lowerer.code.op(Op::Add, at, step)))])
             },

@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 
 use super::judge_of;
 use super::read::number;
-use crate::diagnostic::{Error, Kind, Result};
+use crate::diagnostic::{Kind, Result};
 use crate::interpret::{Evaluator, Frame};
 use crate::program::{Cases, Setting};
 use crate::query::{Asker, Scene, Session, Situation, Trust};

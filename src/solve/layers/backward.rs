@@ -1,5 +1,7 @@
 //! The backward pass, which solves a partition from the layers beyond it.
 
+use multiversion::multiversion;
+
 use super::{Layers, partition};
 use crate::budget::Budget;
 use crate::model::{Branch, Halt, Moves, Rules};
@@ -20,6 +22,7 @@ struct Lookup<'a> {
 }
 
 /// The codes of these positions, and how many are lost, drawn and won.
+#[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq+bmi1+bmi2+popcnt", "x86_64+avx2+bmi1+bmi2+popcnt"))]
 pub fn solve(
     rules: &dyn Rules,
     scale: Scale,

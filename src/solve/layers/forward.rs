@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use multiversion::multiversion;
+
 use super::progress::{Progress, Step};
 use super::{Crew, partition};
 use crate::budget::Budget;
@@ -87,13 +89,18 @@ pub fn discover(
         }
         front.expected = (size as f64 * (size as f64 / previous as f64).min(3.0)) as usize;
         previous = size;
-        crew.each(partitions.iter().collect(), |keys| match rules.words() {
-            1 => front.expand(level, keys, 1),
-            words => front.expand(level, keys, words),
-        })?;
+        crew.each(partitions.iter().collect(), |keys| expand(&front, level, keys))?;
         if keep {
             found.layers.push((level, partitions));
         }
+    }
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq+bmi1+bmi2+popcnt", "x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn expand(front: &Front, level: i64, keys: &[u64]) -> Result<(), Stop> {
+    match front.rules.words() {
+        1 => front.expand(level, keys, 1),
+        words => front.expand(level, keys, words),
     }
 }
 
@@ -158,6 +165,7 @@ impl Front<'_> {
         Ok(Outbox { parcels: vec![Vec::new(); layer.len()], layer })
     }
 
+    #[inline(always)]
     fn deliver(&self, set: &Mutex<Table>, parcel: &[u64]) -> Result<()> {
         match self.rules.words() {
             1 => add_all(&mut lock(set), parcel, 1, self.budget),
