@@ -30,7 +30,7 @@ pub type Reg = u32;
 pub type BlockId = usize;
 
 /// How many words of scratch memory code may use.
-pub const SCRATCH_WORDS: usize = 1024;
+pub const SCRATCH_WORDS: usize = 8192;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operand {

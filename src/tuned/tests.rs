@@ -152,6 +152,10 @@ const BODIES: &[&str] = &[
     "let m = n + 1; while m != 1 { m = if m % 2 == 0 then m // 2 else 3 * m + 1; wide[m % 40] = m % 4 }",
     "let seen = {}; let at = n % 5; while at not in seen { seen |= {at}; at = row[at] % 5 } v = len(seen)",
     "let copy = [x for x in row]; for i in 0..<n % 5 { copy[i] = copy[i + 1] } row = copy",
+    "let todo = [(0, 0)]; v = 0; while len(todo) > 0 { let p = todo[len(todo) - 1]; todo = todo[0..<len(todo) - 1]
+        for q in adjacent(board, p) if board[q] == none { board[q] = me; todo += [q]; v = v * 2 + q[1] } }",
+    "let ys = []; for i in 0..n { if i % 4 != 1 { ys = [i * i] + ys } } ys[n % 2 * (len(ys) - 1)] += 5; v = reversed(ys)[0] + ys[0]",
+    "let ys = [d * 2 for d in 0..abs(v) % 50 + n if d % 3 == 0]; choose i in indices(ys); v = ys[i] + len(ys + xs)",
     "wide = reversed(wide); wide[n % 40] = 2; board = mirror(board); board[1] = board[0]",
     "random d in 1..k; random e in xs weight e; n = (n + d * e) % 61",
     "choose c in 0..1; random x in indices(row) weight row[x] + c + int(x == 0); v = x",

@@ -74,10 +74,6 @@ impl Lowerer<'_> {
         self.binary(BinaryOp::Subtract, &Sym::constant(0), value)
     }
 
-    pub(super) fn reversed(&mut self, list: &Sym) -> Lowered<Sym> {
-        Ok(Sym::sparse(self.guarded(list)?.into_iter().rev().collect()))
-    }
-
     fn digits(&mut self, number: Operand) -> Lowered<Sym> {
         let number = self.code.within(number, Operand::ZERO, Const(i64::MAX));
         let digits = (0..=self.code.range(number).high.max(1).ilog10()).rev().map(|place| {

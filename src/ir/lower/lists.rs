@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use super::rounds::{Purpose, Rounds};
 use super::sym::{Guarded, Table};
-use super::{Lowered, Lowerer, Sym, unsupported};
+use super::{Lowered, Lowerer, Sym, heap, unsupported};
+use crate::ir::interval::Interval;
 use crate::ir::{Op, Operand};
 use crate::program::Type;
 use Operand::Const;
@@ -24,6 +25,9 @@ impl Lowerer<'_> {
     /// The same items, in a form that has [`Lowerer::slots`].
     pub(super) fn ordered(&mut self, source: &Sym) -> Lowered<Sym> {
         match source {
+            Sym::Lazy(lazy) if self.use_heap && heap::width(&lazy.item.ty).is_some() => {
+                self.joined(&[source], &Type::list(lazy.item.ty.clone())).map(Sym::Table)
+            }
             Sym::Lazy(_) => self.guarded(source).map(Sym::sparse),
             Sym::Bag(_) => {
                 let universe = self.common_universe(&[source])?;
@@ -62,8 +66,8 @@ impl Lowerer<'_> {
             },
             (Sym::Known(..) | Sym::Table(_), _) => {
                 let table = self.table(source)?;
-                let address = self.code.op(Op::Add, table.first, at);
-                self.load(address, table.ty.item().unwrap_or(&Type::Never), table.numbers)
+                let (mut address, ty) = (self.address(&table, at), table.ty.item().unwrap_or(&Type::Never));
+                if table.on_heap { self.read_item(&mut address, ty) } else { self.load(address, ty, table.numbers) }
             }
             (Sym::List(items), _) => self.pick_among(items, at)?,
             (Sym::Sparse(items), _) => {
@@ -77,6 +81,11 @@ impl Lowerer<'_> {
             _ => return unsupported("a loop over this kind of value"),
         };
         Ok((Operand::ONE, item))
+    }
+
+    fn address(&mut self, table: &Table, index: Operand) -> Operand {
+        let offset = self.code.op(Op::Mul, index, table.stride());
+        self.code.op(Op::Add, table.first, offset)
     }
 
     /// The slots go up to the square root for the small divisors, and down again for their partners.
@@ -191,7 +200,8 @@ impl Lowerer<'_> {
             && (low.constant().is_none() || end.constant().is_none() || matches!(list, Sym::Table(_)))
         {
             let table = self.table(list)?;
-            let (first, length) = (self.code.op(Op::Add, table.first, low), self.code.op(Op::Sub, end, low));
+            let (first, length) = (self.address(&table, low), self.code.op(Op::Sub, end, low));
+            let length = self.code.narrowed(length, Interval::new(0, i64::MAX));
             return Ok(Sym::Table(Rc::new(Table { first, length, ..(*table).clone() })));
         }
         let (mut items, mut index) = (self.guarded(list)?, Operand::ZERO);
@@ -217,6 +227,15 @@ impl Lowerer<'_> {
                 self.stored(grid, cell, &value)
             }
             Sym::Maybe(_) | Sym::None => self.unwrapped(whole).and_then(|whole| self.replaced(&whole, indices, value)),
+            Sym::Table(table) if table.on_heap => {
+                let (index, old) = (self.index_in(whole, *index)?, self.index(whole, &Sym::Int(*index))?);
+                let new = self.replaced(&old, inner, value)?;
+                let change = &mut |lowerer: &mut Self, at: Operand, item: Sym| {
+                    let here = lowerer.code.op(Op::Eq, at, index);
+                    lowerer.select(here, &new, &item)
+                };
+                self.written(&[whole], &table.ty, change).map(Sym::Table)
+            }
             Sym::Tuple(fields) => {
                 let list = self.replaced(&Sym::List(fields.clone()), indices, value)?;
                 Ok(Sym::Tuple(self.items(&list)?.into()))
@@ -233,6 +252,30 @@ impl Lowerer<'_> {
                 Ok(Sym::List(items.into()))
             }
         }
+    }
+
+    pub(super) fn concatenated(&mut self, a: &Sym, b: &Sym) -> Lowered<Sym> {
+        if self.use_heap {
+            let (a, b) = (&self.ordered(a)?, &self.ordered(b)?);
+            if let (Sym::Table(table), _) | (_, Sym::Table(table)) = (a, b) {
+                return self.joined(&[a, b], &table.ty).map(Sym::Table);
+            }
+        }
+        Ok(Sym::sparse([self.guarded(a)?, self.guarded(b)?].concat()))
+    }
+
+    pub(super) fn reversed(&mut self, list: &Sym) -> Lowered<Sym> {
+        let list = &self.ordered(list)?;
+        let (Sym::Table(table), true) = (list, self.use_heap) else {
+            return Ok(Sym::sparse(self.guarded(list)?.into_iter().rev().collect()));
+        };
+        let (_, last) = self.slots(list)?;
+        let ty = Type::list(table.ty.item().unwrap_or(&Type::Never).clone());
+        let opposite = &mut |lowerer: &mut Self, at: Operand, _: Sym| {
+            let at = lowerer.code.op(Op::Sub, last, at);
+            Ok(lowerer.slot(list, at)?.1)
+        };
+        self.written(&[list], &ty, opposite).map(Sym::Table)
     }
 
     /// An odd-even merge sort, whose comparisons do not depend on the data. Absent items go last.

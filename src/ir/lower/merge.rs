@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::sym::{Grid, Guarded, Table};
-use super::{Lowered, Lowerer, Sym, reached, unsupported};
+use super::{Lowered, Lowerer, Sym, heap, reached, unsupported};
 use crate::ir::interval::Interval;
 use crate::ir::room::Universe;
-use crate::ir::{BlockId, Instr, Operand, Reg};
+use crate::ir::{BlockId, Instr, Operand, Reg, SCRATCH_WORDS};
 use crate::program::Type;
 
 /// A set that a loop builds from nothing has room for the numbers below this.
@@ -66,12 +66,17 @@ impl Lowerer<'_> {
             _ => None,
         };
         let types: Vec<Option<Rc<Type>>> = given().map(table_type).collect();
-        if let Some(Some(ty)) = types.first().filter(|first| types.iter().all(|ty| ty == *first)) {
-            let tables = self.on_paths(values, meeting, |lowerer, value| lowerer.table(value))?;
+        let on_heap = given().find_map(Sym::on_heap).map(|table| &table.ty);
+        if let Some(ty) = on_heap.or(types[0].as_ref().filter(|_| types.iter().all(|ty| *ty == types[0]))) {
+            let on_heap = on_heap.is_some();
+            let table = |lowerer: &mut Self, value: &Sym| {
+                if on_heap { lowerer.joined(&[value], ty) } else { lowerer.table(value) }
+            };
+            let tables = self.on_paths(values, meeting, table)?;
             let first = self.unite(&each(&tables, |table| Some(table.first)), meeting)?;
             let length = self.unite(&each(&tables, |table| Some(table.length)), meeting)?;
             let numbers = tables.iter().flatten().map(|table| table.numbers).fold(Interval::only(0), Interval::hull);
-            return Ok(Sym::Table(Rc::new(Table { first, length, ty: ty.clone(), numbers })));
+            return Ok(Sym::Table(Rc::new(Table { first, length, ty: ty.clone(), numbers, on_heap })));
         }
         if given().any(Sym::is_set) {
             let universe = match (&*meeting, &values[0]) {
@@ -192,6 +197,16 @@ impl Lowerer<'_> {
             }
             (Type::List { .. }, Some(Sym::Grid(grid))) if grid.offset.is_none() => {
                 Sym::Grid(Rc::new(Grid { words: words(self, grid.words.len()), ..(**grid).clone() }))
+            }
+            (Type::List { item, .. }, _) if self.use_heap && heap::width(item).is_some() => {
+                let (first, length) = (fresh(self, Interval::ALL), fresh(self, Interval::new(0, SCRATCH_WORDS as i64)));
+                Sym::Table(Rc::new(Table {
+                    first,
+                    length,
+                    ty: Rc::new(ty.clone()),
+                    numbers: Interval::ALL,
+                    on_heap: true,
+                }))
             }
             (Type::List { item, .. }, Some(list)) => {
                 let items = self.items(list)?;

@@ -6,6 +6,7 @@ mod expr;
 mod flow;
 mod folds;
 mod grids;
+mod heap;
 mod lists;
 mod merge;
 mod operators;
@@ -64,9 +65,17 @@ impl StateGraph {
 }
 
 pub fn lower(program: &Program, given: &[Given], layout: &Layout) -> Result<StateGraph, Unsupported> {
+    // Lists are much faster in registers, so the heap is only for rules that cannot do without it.
+    lower_with(program, given, layout, false).or_else(|_| lower_with(program, given, layout, true))
+}
+
+fn lower_with(program: &Program, given: &[Given], layout: &Layout, use_heap: bool) -> Result<StateGraph, Unsupported> {
     let mut constants = Data::new(given.len());
     let mut write = |body: fn(&mut Lowerer) -> Lowered<()>| {
-        let mut lowerer = Lowerer::new(program, given, layout, &mut constants);
+        let mut lowerer = Lowerer::new(program, given, layout, &mut constants, use_heap);
+        if use_heap {
+            lowerer.remember(Operand::Const(heap::HEAP), Operand::Const(heap::HEAP + 1));
+        }
         match lowerer.read_position().and_then(|()| body(&mut lowerer)) {
             Err(Stop::Unsupported(part)) => Err(part),
             _ => Ok(lowerer.code.finish()),
@@ -122,10 +131,19 @@ struct Lowerer<'a> {
     runs: usize,
     /// How many times the rest of a move has been written out for both sides of an `if`.
     copies: usize,
+    /// Whether lists that may be long go on the heap, and how many have been written there.
+    use_heap: bool,
+    heap_lists: usize,
 }
 
 impl<'a> Lowerer<'a> {
-    fn new(program: &'a Program, given: &'a [Given], layout: &'a Layout, constants: &'a mut Data) -> Lowerer<'a> {
+    fn new(
+        program: &'a Program,
+        given: &'a [Given],
+        layout: &'a Layout,
+        constants: &'a mut Data,
+        use_heap: bool,
+    ) -> Lowerer<'a> {
         let (tables, inputs, labels) = Default::default();
         let (code, env) = (Builder::new(), Env::new(program));
         Lowerer {
@@ -141,6 +159,8 @@ impl<'a> Lowerer<'a> {
             next_pick: 0,
             runs: 0,
             copies: 0,
+            use_heap,
+            heap_lists: 0,
         }
     }
 

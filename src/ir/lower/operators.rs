@@ -32,7 +32,7 @@ impl Lowerer<'_> {
                 fields.collect::<Lowered<_>>().map(Sym::Tuple)
             }
             _ if a.is_set() => self.set_operation(op, a, b),
-            _ if op == BinaryOp::Add => Ok(Sym::sparse([self.guarded(a)?, self.guarded(b)?].concat())),
+            _ if op == BinaryOp::Add => self.concatenated(a, b),
             _ => unsupported("this operation on lists"),
         }
     }

@@ -4,11 +4,12 @@
 //! the move is *replayed*: it runs once for each sequence of picks, which count up like an odometer in scratch memory.
 
 use super::flow::Var;
+use super::heap::HEAP;
 use super::rounds::{Purpose, Rounds};
 use super::{Lowered, Lowerer, Stop, Sym, reached};
 use crate::ir::interval::Interval;
-use crate::ir::{Exit, Instr, Op, Operand, SCRATCH_WORDS};
-use crate::program::{BinaryOp, Expr, Part, Pattern, Stmt, StmtKind, Target, Type};
+use crate::ir::{Exit, Instr, Op, Operand};
+use crate::program::{BinaryOp, Expr, Part, Pattern, Stmt, StmtKind, Target};
 use Operand::Const;
 
 /// After this many copies of the rest of a move, one for each side of an `if` with a pick in it, the move is replayed.
@@ -36,14 +37,16 @@ impl Lowerer<'_> {
 
     /// Runs `body` as one way through a move, and goes on afterwards as if it had not run.
     pub(super) fn one_pick(&mut self, body: impl FnOnce(&mut Self) -> Lowered<()>) -> Lowered<()> {
-        let (env, mark, after) = (self.env.clone(), self.code.mark(), self.code.block());
-        let outer = std::mem::replace(&mut self.next_pick, after);
-        if reached(body(self))?.is_some() {
-            self.code.exit(Exit::Jump(after));
-        }
-        self.code.release(mark);
-        (self.code.current, self.env, self.next_pick) = (after, env, outer);
-        Ok(())
+        self.with_heap(|lowerer| {
+            let (env, mark, after) = (lowerer.env.clone(), lowerer.code.mark(), lowerer.code.block());
+            let outer = std::mem::replace(&mut lowerer.next_pick, after);
+            if reached(body(lowerer))?.is_some() {
+                lowerer.code.exit(Exit::Jump(after));
+            }
+            lowerer.code.release(mark);
+            (lowerer.code.current, lowerer.env, lowerer.next_pick) = (after, env, outer);
+            Ok(())
+        })
     }
 
     pub(super) fn require(&mut self, legal: Operand) -> Lowered<()> {
@@ -194,7 +197,7 @@ impl Lowerer<'_> {
         let (first, last) = self.slots(source)?;
         let some = self.code.op(Op::Le, first, last);
         self.require(some)?;
-        let wheel = self.code.within(self.number(Var::Picks)?, Operand::ZERO, Const(SCRATCH_WORDS as i64 - WHEEL - 1));
+        let wheel = self.code.within(self.number(Var::Picks)?, Operand::ZERO, Const(HEAP - WHEEL - 1));
         self.add_to(Var::Picks, Const(WHEEL))?;
         let (addresses, length, end) = (self.wheel(wheel), self.recall(LENGTH), self.number(Var::Picks)?);
         let (known, shown) = (self.code.op(Op::Lt, wheel, length), self.recall(addresses[0]));
@@ -213,20 +216,11 @@ impl Lowerer<'_> {
         [1, 2, 3].map(|word| self.code.op(Op::Add, start, Const(word)))
     }
 
-    fn recall(&mut self, address: Operand) -> Operand {
-        self.code.define(Interval::ALL, |to| Instr::Recall(to, address))
-    }
-
-    fn remember(&mut self, address: Operand, value: Operand) {
-        self.code.push(Instr::Remember { address, value });
-    }
-
     pub(super) fn split(&mut self, parts: &[Part]) -> Lowered<()> {
-        let carried: [(Var, Type); 0] = [];
         for part in parts {
             self.clauses(
                 &part.clauses,
-                Rounds { purpose: Purpose::Compute, carried: &carried, until: None },
+                Rounds { purpose: Purpose::Compute, carried: &[], until: None },
                 &mut |lowerer| {
                     lowerer.one_pick(|lowerer| {
                         let values = part.values.iter().map(|(_, value)| lowerer.expr(value));

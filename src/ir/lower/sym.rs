@@ -58,6 +58,8 @@ pub struct Table {
     pub ty: Rc<Type>,
     /// Holds every number in it, at any depth.
     pub numbers: Interval,
+    /// It is in scratch memory, and not among the data.
+    pub on_heap: bool,
 }
 
 /// An array packed into words, or one row of it.
@@ -194,7 +196,7 @@ impl Lowerer<'_> {
             _ => {
                 let length = number(part(0, &Type::Int, Interval::new(0, LONGEST_TABLE)));
                 let first = self.code.op(Op::Add, record, Operand::ONE);
-                Sym::Table(Rc::new(Table { first, length, ty: Rc::new(ty.clone()), numbers }))
+                Sym::Table(Rc::new(Table { first, length, ty: Rc::new(ty.clone()), numbers, on_heap: false }))
             }
         }
     }
@@ -215,7 +217,7 @@ impl Lowerer<'_> {
             }
         };
         let (first, length) = (Operand::Const(record + 1), Operand::Const(value.members().count() as i64));
-        Ok(Rc::new(Table { first, length, ty: ty.clone(), numbers: data::hull(value) }))
+        Ok(Rc::new(Table { first, length, ty: ty.clone(), numbers: data::hull(value), on_heap: false }))
     }
 
     /// The numbers that stand for the values of a scalar type.
