@@ -184,6 +184,14 @@ impl<K: Kind> Recurrence for Best<K> {
         }
     }
 
+    fn depth(value: K::Value) -> i64 {
+        K::depth(value)
+    }
+
+    fn delayed(value: K::Value, moves: i64) -> K::Value {
+        K::delayed(value, moves)
+    }
+
     fn forget(&mut self) {
         self.records.iter_mut().for_each(|(_, records)| records.clear());
     }

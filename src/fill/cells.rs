@@ -4,9 +4,13 @@
 use std::ops::Range;
 
 use super::table::{Cell, Shortcuts, Snag, Stretch, Table};
+use super::trace::{Target, Verdict};
 
 /// About how many cells are filled between looks at the clock and the window.
 const BATCH: i64 = 512;
+/// A table that has filled this many cells one by one, and still has hours of them to go, gives up.
+const PATIENCE: i64 = 1 << 26;
+const HOPELESS: i64 = 1 << 40;
 
 /// How a cell's value follows from earlier ones.
 pub trait Recurrence: Send {
@@ -16,6 +20,16 @@ pub trait Recurrence: Send {
 
     /// Appends the cells of these steps of the stretch. `base` is the index of `cells[0]`.
     fn append(&mut self, cells: &mut Vec<Self::Value>, base: i64, stretch: &Stretch, steps: Range<i64>);
+
+    /// How many moves a value says that play lasts, if it says so.
+    fn depth(_: Self::Value) -> i64 {
+        0
+    }
+
+    /// The value of the same result, this many moves later.
+    fn delayed(value: Self::Value, _moves: i64) -> Self::Value {
+        value
+    }
 
     /// Hears that the cells have been renumbered.
     fn forget(&mut self) {}
@@ -30,28 +44,41 @@ pub struct Cells<R: Recurrence> {
     base: i64,
     /// The furthest back that any arrow has reached.
     window: i64,
+    /// How many cells have been filled rather than skipped.
+    appended: i64,
     rolled: bool,
-    repeats: Vec<Repeat<R::Value>>,
+    repeats: Vec<Repeat<R>>,
 }
 
-/// Cells from `base` on, whose last `period` go on repeating until `end`.
-struct Repeat<V> {
+/// Cells from `base` on, whose last `period` go on repeating until `end`, each time `lag` moves further from the end of play.
+struct Repeat<R: Recurrence> {
     base: i64,
-    cells: Vec<V>,
+    cells: Vec<R::Value>,
     period: i64,
+    lag: i64,
     end: i64,
 }
 
-impl<V: Copy> Repeat<V> {
-    fn at(&self, index: i64) -> V {
+impl<R: Recurrence> Repeat<R> {
+    fn at(&self, index: i64) -> R::Value {
         let (offset, lead) = (index - self.base, self.cells.len() as i64 - self.period);
-        self.cells[if offset < lead { offset } else { lead + (offset - lead) % self.period } as usize]
+        let laps = (offset - lead).max(0) / self.period;
+        R::delayed(self.cells[(offset - laps * self.period) as usize], laps * self.lag)
     }
 }
 
 impl<R: Recurrence> Cells<R> {
     pub fn new(recurrence: R, shortcuts: Shortcuts) -> Cells<R> {
-        Cells { recurrence, shortcuts, cells: Vec::new(), base: 0, window: 0, rolled: false, repeats: Vec::new() }
+        Cells {
+            recurrence,
+            shortcuts,
+            cells: Vec::new(),
+            base: 0,
+            window: 0,
+            appended: 0,
+            rolled: false,
+            repeats: Vec::new(),
+        }
     }
 
     fn make_room(&mut self, more: usize, stretch: &Stretch) -> Result<(), Snag> {
@@ -72,25 +99,38 @@ impl<R: Recurrence> Cells<R> {
         Ok(stretch.budget.poll()?)
     }
 
-    /// The least distance, in whole steps within the stretch, at which the last `reach` cells stood before.
-    fn period(&self, stretch: &Stretch) -> Option<i64> {
+    /// The least distance, in whole steps within the stretch, at which the last `reach` cells stood before, and the
+    /// lag between the two.
+    fn period(&self, stretch: &Stretch) -> Option<(i64, i64)> {
         const FACTOR: i64 = 0x5851_F42D_4C95_7F2D;
         let (cells, width) = (&self.cells, stretch.reach.max(1) as usize);
         let last = cells.len().checked_sub(width)?;
-        let hash_in = |hash: i64, &cell: &R::Value| hash.wrapping_mul(FACTOR).wrapping_add(cell.into());
+        // A value with its depth taken away may have only high bits, which would make a poor hash.
+        let result = |cell: R::Value| R::delayed(cell, -R::depth(cell)).into().rotate_left(2);
+        let hash_in = |hash: i64, &cell: &R::Value| hash.wrapping_mul(FACTOR).wrapping_add(result(cell));
         let (wanted, weight) = (cells[last..].iter().rfold(0, hash_in), FACTOR.wrapping_pow(width as u32));
         let (mut hash, furthest) = (wanted, last.min((self.filled() - stretch.start) as usize / 2));
+        let deep = cells[last..].iter().position(|&cell| R::depth(cell) != 0).unwrap_or(0);
+        // An end of play in the stencil is as near at every step, so nothing may lag behind it.
+        let ends = stretch.lanes.iter().any(|stencil| {
+            matches!(stencil.verdict, Verdict::Ended(_))
+                || stencil.arrows.iter().any(|arrow| matches!(arrow.target, Target::Ended(_)))
+        });
         (1..=furthest).map(|distance| (distance, last - distance)).find_map(|(distance, from)| {
-            hash = hash_in(hash, &cells[from]).wrapping_sub(weight.wrapping_mul(cells[from + width].into()));
-            let same = hash == wanted && distance % stretch.lanes.len() == 0 && cells[from..][..width] == cells[last..];
-            same.then_some(distance as i64)
+            hash = hash_in(hash, &cells[from]).wrapping_sub(weight.wrapping_mul(result(cells[from + width])));
+            if hash != wanted || distance % stretch.lanes.len() != 0 {
+                return None;
+            }
+            let lag = if ends { 0 } else { R::depth(cells[last + deep]) - R::depth(cells[from + deep]) };
+            let same = cells[from..].iter().zip(&cells[last..]).all(|(&old, &new)| R::delayed(old, lag) == new);
+            (same && lag >= 0).then_some((distance as i64, lag))
         })
     }
 
     /// Brings back the cells from `earliest` on, if they were skipped rather than dropped.
     fn recall(&mut self, earliest: i64) -> Result<(), Snag> {
         const MOST_RECALLED: i64 = 1 << 26;
-        let covers = |repeat: &&Repeat<R::Value>| repeat.base <= earliest && self.base <= repeat.end;
+        let covers = |repeat: &&Repeat<R>| repeat.base <= earliest && self.base <= repeat.end;
         let repeat = self
             .repeats
             .last()
@@ -103,8 +143,8 @@ impl<R: Recurrence> Cells<R> {
         Ok(())
     }
 
-    fn skip(&mut self, period: i64, end: i64) {
-        let repeat = Repeat { base: self.base, cells: std::mem::take(&mut self.cells), period, end };
+    fn skip(&mut self, (period, lag): (i64, i64), end: i64) {
+        let repeat = Repeat { base: self.base, cells: std::mem::take(&mut self.cells), period, lag, end };
         self.base = (end - self.window).max(self.base);
         self.cells = (self.base..end).map(|index| repeat.at(index)).collect();
         self.repeats.push(repeat);
@@ -127,6 +167,10 @@ impl<R: Recurrence> Table for Cells<R> {
         let may_repeat = R::REPEATS && self.shortcuts.periods && stretch.length > 2 * batch && stretch.is_uniform();
         let (mut done, mut next_look) = (0, batch);
         while done < stretch.length && self.filled() <= goal {
+            if goal - self.filled() > HOPELESS && self.appended > PATIENCE {
+                return Err(Snag::Wasteful);
+            }
+            self.appended += batch.min(stretch.length - done) * lanes;
             let steps = done..stretch.length.min(done + batch);
             self.make_room(((steps.end - done) * lanes) as usize, stretch)?;
             done = steps.end;

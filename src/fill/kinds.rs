@@ -13,7 +13,7 @@ pub trait Kind {
     const WORST: Self::Value;
     /// Whether [`Kind::best`] is the greater of the two.
     const ORDERED: bool = true;
-    /// Whether values repeat where the rules do. Lengths of play and totals of points keep growing.
+    /// Whether values repeat where the rules do. Totals of points need not.
     const REPEATS: bool;
     const AS_SET: Option<AsSet<Self::Value>> = None;
 
@@ -26,6 +26,15 @@ pub trait Kind {
     #[inline]
     fn best(a: Self::Value, b: Self::Value) -> Self::Value {
         a.max(b)
+    }
+
+    /// See [`super::cells::Recurrence::depth`].
+    fn depth(_: Self::Value) -> i64 {
+        0
+    }
+
+    fn delayed(value: Self::Value, _moves: i64) -> Self::Value {
+        value
     }
 
     /// Adds to each cell a move to the cell before it, which for the first has the value `last`.
@@ -103,10 +112,18 @@ impl Kind for Distances {
     type Value = i64;
     const UNKNOWN: i64 = i64::MAX;
     const WORST: i64 = i64::MIN;
-    const REPEATS: bool = false;
+    const REPEATS: bool = true;
 
     fn ended(ending: i64) -> i64 {
         (ending - 1) * AT_ONCE
+    }
+
+    fn depth(value: i64) -> i64 {
+        if value == 0 || value == Self::UNKNOWN { 0 } else { AT_ONCE - value.abs() }
+    }
+
+    fn delayed(value: i64, moves: i64) -> i64 {
+        if value == Self::UNKNOWN { value } else { value - moves * value.signum() }
     }
 
     #[inline]

@@ -192,6 +192,14 @@ impl Fill {
             .unwrap_or_else(|| (plan::plan(&mut tracer, &self.whole, &self.asked, &tried), size));
         let sweep = plan.as_ref().and_then(|plan| {
             let bounds = plan.bounds(&mut tracer, &self.whole, &self.asked);
+            // Play that never stops along an open range has no end to fill from.
+            if bounds
+                .iter()
+                .zip(&self.asked)
+                .any(|(all, asked)| (asked.0 - all.0).max(all.1 - asked.1) == plan::ENDLESS)
+            {
+                return None;
+            }
             if !plan.pays && !self.options.eager {
                 allowance = Some(allowance - plan.work * plan::cells(&bounds)).filter(|&left| left >= 0.0)?;
             }

@@ -13,6 +13,8 @@ const MOST_LANES: f64 = 4096.0;
 const FEW_LANES: f64 = 64.0;
 /// The fill may look this far for the end of an open range.
 const OPEN_END: i64 = 1 << 59;
+/// How far a box reaches along a range in which no end was found.
+pub const ENDLESS: i64 = OPEN_END / 4;
 
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -103,11 +105,11 @@ fn open_end(
         steps_from(tracer, &point, whole).iter().map(|step| step[coordinate] * sign).max().unwrap_or(0).max(0)
     };
     let (mut going, mut stopped) = (0, 1);
-    while stopped < OPEN_END / 4 && leap(stopped) > 0 {
+    while stopped < ENDLESS && leap(stopped) > 0 {
         (going, stopped) = (stopped, 2 * stopped);
     }
-    let furthest = stopped.max(going + leap(going));
-    (start + sign * (furthest + 256).min(OPEN_END)).clamp(whole[coordinate].0, whole[coordinate].1)
+    let furthest = if stopped < ENDLESS { stopped.max(going + leap(going)) + 256 } else { ENDLESS };
+    (start + sign * furthest.min(ENDLESS)).clamp(whole[coordinate].0, whole[coordinate].1)
 }
 
 /// Points of the box, with its faces favoured, since that is where counters wrap round.

@@ -71,7 +71,7 @@ pub enum Snag {
     Unsuited,
     /// A cell is needed that has been dropped.
     Dropped,
-    /// The stencils are so short that search is faster.
+    /// The stencils are so short that search is faster, or the fill would never finish.
     Wasteful,
     Limit(Error),
 }

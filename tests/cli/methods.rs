@@ -58,6 +58,19 @@ fn a_proven_period_answers_for_a_heap_that_no_table_could_hold() {
 }
 
 #[test]
+fn lengths_of_play_follow_the_period() {
+    // With 1 to 3 to take, each round of two moves takes four stones, after the one move that takes the odd one.
+    let answer = command("solve subtraction stones=1000000000000000001 --json").run().status(0);
+    assert_eq!(answer.json()["remoteness"], 500_000_000_000_000_001_u64);
+}
+
+#[test]
+fn a_counter_that_rises_for_ever_stops_at_the_memory_limit() {
+    let rules = "state n: 0.. = 1  move grow(k in 1..2) when n > 0 { n += k }";
+    with_rules(rules, "solve a.game --memory 60M").run().status(3).complains("memory");
+}
+
+#[test]
 fn a_fault_in_the_box_that_play_cannot_reach_never_surfaces() {
     let rules = "state n: 0..9000 = 9000  move take(k in [2, 4]) when k <= n { n -= k * (2 // (2 - n % 2 * 2)) }";
     // This is taking 1 or 2 from 4500, which is lost.
