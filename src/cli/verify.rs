@@ -176,9 +176,7 @@ fn show_agreement(console: &mut Console, report: &Report, rival: Option<&str>) {
     let (tally, total) = (report.tally, compared(report.tally));
     let who = rival.map_or("zug's engines agree".to_owned(), |rival| format!("zug and {rival} agree"));
     let which = match report.smallest {
-        _ if report.exhausted && report.unlimited.is_empty() && tally.skipped == 0 => {
-            ", all that the limits allow".to_owned()
-        }
+        _ if report.complete => ", all that the limits allow".to_owned(),
         smallest if smallest == 0 || smallest >= total => String::new(),
         smallest => format!(": the {} smallest, then random ones", grouped(smallest)),
     };

@@ -59,7 +59,7 @@ pub struct Report {
     /// How many of the cases that were made up are the smallest there are.
     pub smallest: u64,
     /// Those were all the cases that the limits allow.
-    pub exhausted: bool,
+    pub complete: bool,
     /// The names whose limits had to be made up.
     pub unlimited: BTreeSet<String>,
     pub difference: Option<Difference>,

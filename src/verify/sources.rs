@@ -89,12 +89,13 @@ pub fn derived(
 ) -> Result<Option<Difference>> {
     let dear = matches!(bench.format, Cases::One) && bench.rival.as_ref().is_some_and(|rival| rival.spawns);
     let total = cases.unwrap_or(if dear { DEFAULT_PROCESSES } else { DEFAULT_CASES });
-    let mut found = smallest(Stage::new(bench), generator, total.div_ceil(2), report)?;
+    let (mut found, exhausted) = smallest(Stage::new(bench), generator, total.div_ceil(2), report)?;
     let mut stage = Stage::new(bench);
-    if found.is_none() && !report.exhausted {
+    if found.is_none() && !exhausted {
         found = random(&mut stage, generator, seed, total - report.smallest, cases.is_none())?;
     }
     report.unlimited = std::mem::take(&mut generator.unlimited);
+    report.complete &= report.unlimited.is_empty() && stage.bench.panel.tally.skipped == 0;
     if report.smallest + stage.tried == 0 {
         return Err(Error::mistake("every input that was made up breaks a limit, a type or a `require`")
             .help("give each `read` its limits with `in`, or supply inputs with `--generator` or `--inputs`"));
@@ -102,23 +103,26 @@ pub fn derived(
     Ok(found)
 }
 
+/// Also says whether it ran out of cases.
 fn smallest(
     mut stage: Stage,
     generator: &mut Generator,
     cases: u64,
     report: &mut Report,
-) -> Result<Option<Difference>> {
-    let mut odometer = Odometer::default();
-    while !report.exhausted && stage.wants_more(cases) && !stage.is_spent() {
+) -> Result<(Option<Difference>, bool)> {
+    let (mut odometer, mut exhausted, mut free_lengths) = (Odometer::default(), false, false);
+    while !exhausted && stage.wants_more(cases) && !stage.is_spent() {
         let case = generator.case(&mut odometer)?;
+        free_lengths |= case.as_ref().is_some_and(|case| case.free_length);
         let found = if odometer.is_new() { stage.offer(case)? } else { None };
         report.smallest = stage.tried;
         if found.is_some() {
-            return Ok(found);
+            return Ok((found, false));
         }
-        report.exhausted = !odometer.advance();
+        exhausted = !odometer.advance();
     }
-    stage.flush()
+    report.complete = exhausted && !free_lengths;
+    Ok((stage.flush()?, exhausted))
 }
 
 fn random(

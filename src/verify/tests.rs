@@ -90,6 +90,14 @@ fn a_bug_that_carries_over_between_cases_keeps_two_of_them() {
     assert_eq!(run(&rules, &reference, Some(rival)).difference.unwrap().input, "2\n41\n0\n");
 }
 
+#[test]
+fn a_run_is_complete_only_if_no_bound_was_made_up() {
+    let complete = |read: &str| {
+        run(&format!("{GAME} param xs = [1]  judge {{ read {read}  print xs, wins }}"), &reference, None).complete
+    };
+    assert_eq!(["xs[2] in 1..3", "xs[1]", "xs in 1..1"].map(complete), [true, false, false]);
+}
+
 /// An engine that never loses.
 struct Boaster;
 

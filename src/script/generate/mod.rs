@@ -28,6 +28,8 @@ pub struct Case {
     pub tape: Vec<i64>,
     /// How many questions it asks.
     pub questions: u64,
+    /// The longest that some list in it may be was made up.
+    pub free_length: bool,
 }
 
 pub struct Generator<'a> {

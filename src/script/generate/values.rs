@@ -124,7 +124,10 @@ impl<'a> Writer<'a> {
                 if depth == lengths.len() {
                     lengths.push(match shape.extent {
                         Some(&Extent::List(Some(length), _)) => length as i64,
-                        _ => self.draw(1, GUESSED_LENGTH)?,
+                        _ => {
+                            self.case.free_length = true;
+                            self.draw(1, GUESSED_LENGTH)?
+                        }
                     });
                 }
                 let items = (0..lengths[depth]).map(|_| self.value(shape.inner(0), lengths, depth + 1));
