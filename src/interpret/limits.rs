@@ -13,7 +13,7 @@ pub const MAX_PICKS: usize = 4096;
 /// Positions that `symmetry` blocks make of one.
 pub const MAX_ORBIT: usize = 50_000;
 /// Bits in the numerator or the denominator of a rational.
-pub const MAX_BITS: u64 = 1 << 20;
+pub const MAX_BITS: u64 = 1 << 18;
 /// Decimal places of `fixed`.
 pub const MAX_PLACES: i64 = 1000;
 

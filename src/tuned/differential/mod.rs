@@ -45,8 +45,8 @@ fn run(make: fn(&mut Rng) -> Specimen, seeds: Range<u64>) -> Seen {
         let specimen = make(&mut Rng::with_seed(seed));
         compare(&specimen, seed, &mut seen).err().map(|complaint| shrunk(specimen, seed, complaint))
     });
-    let failures: Vec<String> = failures.take(8).collect();
-    assert!(failures.is_empty(), "\n{}\n{seen:?}", failures.join("\n"));
+    let failures: Vec<String> = failures.inspect(|failure| println!("{failure}")).take(8).collect();
+    assert!(failures.is_empty(), "the engines disagree on {} games", failures.len());
     assert!(seen.refused.len() * 10 <= seen.games, "the checker refuses too many: {:#?}", seen.refused);
     seen
 }
