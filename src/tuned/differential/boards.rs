@@ -8,9 +8,9 @@ use super::grammar::Grammar;
 /// Sorts: `i` an integer, `b` a bool, `l` a list of integers, `s` a set of them, `t` a pair, `o` an optional integer,
 /// `q` a rational, `a` an assignment, `p` any statement without picks, `m` any statement, `h` a move, `z` an end rule.
 const COMMON: &str = "
-    i $3 ¦ $9 ¦ p ¦ (-$3) ¦ len(ys) ¦ ($i + $i) ¦ ($i - $i) ¦ ($i * $i) ¦ ($i // (1 + $3)) ¦ ($i % (1 + $4)) ¦ (-$i)
+    i $3 ¦ $9 ¦ $9$9 ¦ p ¦ (-$3) ¦ len(ys) ¦ ($i + $i) ¦ ($i - $i) ¦ ($i * $i) ¦ ($i // (1 + $3)) ¦ ($i % (1 + $4)) ¦ (-$i)
     i ($i // (-1 - $2)) ¦ ($i % (-2 - $2)) ¦ ($i % (1 + abs($i))) ¦ ($i & $i) ¦ ($i | $i) ¦ ($i ^ $i) ¦ ($i << ($i % 4))
-    i ($i >> ($i % 70)) ¦ (($i % 4) ** ($i % 3)) ¦ (if $b then $i else $i) ¦ int($b) ¦ abs($i) ¦ min($i, $i) ¦ max($i, $i, $3)
+    i ($i >> ($i % 4)) ¦ ($i >> ($i % 70)) ¦ (($i % 4) ** ($i % 3)) ¦ (if $b then $i else $i) ¦ int($b) ¦ abs($i) ¦ min($i, $i) ¦ max($i, $i, $3)
     i gcd($i, $i) ¦ isqrt(abs($i)) ¦ popcount(abs($i)) ¦ sum($l) ¦ xor($l) ¦ len($l) ¦ len($s) ¦ sum($s) ¦ max($l + [$3])
     i min($s | {$9}) ¦ first($l + [$i]) ¦ product(@ % 3 for @ in $l) ¦ count($B for @ in $l) ¦ sum($I for @ in $l if $B)
     i sum(@ * ~ for @ in $l for ~ in 0..@ % 3) ¦ $t[$1] ¦ ys[$i % len(ys)] ¦ table[$i % 2, $i % 3] ¦ [$i, $i, $3][$i % 3]
@@ -32,7 +32,8 @@ const COMMON: &str = "
     m $p ¦ $p ¦ $p ¦ $m; $m ¦ $p; require $b ¦ choose @ in $l; $M ¦ choose @ in $s; $M ¦ if $b { $m } else { $m }
     m for ~ in 0..$i % 3 { choose @ in 0..1; $M } ¦ for ~ in 0..1 { choose @ in $l; if $B { break } $P }
     m let ~ = 2; while ~ > 0 { choose @ in 1..2; ~ -= @; $P } ¦ choose (@, ~) in [$t, $t]; $M
-    h { TICK $m TAIL } ¦ when $b { TICK $m TAIL } ¦ (@ in $l) { TICK $M TAIL } ¦ (@ in 0..2) when $B { TICK $M; $A TAIL }";
+    h { TICK $m TAIL } ¦ when $b { TICK $m TAIL } ¦ (@ in $l) { TICK $M TAIL } ¦ (@ in 0..2) when $B { TICK $M; $A TAIL }
+    h (@ in -2..4) { TICK $A TAIL } ¦ (@ in 0..3) { TICK $A; $P TAIL }";
 const PRELUDE: &str = "param p: 0.. = 2
 param ys: list of int = [1, 2]
 const table = [[p, 1, 4], [0, 2 * p, -1]]
@@ -41,6 +42,7 @@ def mix(a, b) = (3 * a + b + p) % 7
 def maybe(a) = if a % 3 == 0 then none else a
 def or_zero(a) = if a == none then 0 else a + 1
 def steps(a) { let rest = abs(a); let total = 0; while rest > 0 { rest //= 2; total += 1 } return total }
+def checksum(items) { let total = 1; for item in items { total = (31 * total + item % 1009) % 1009 } return total }
 def find(items, a) { for j in indices(items) { if items[j] == a { return j } } return -1 }";
 
 /// Declarations, and the templates that read and change what they declare. The sort `f` is for changes that may fault.
@@ -191,6 +193,14 @@ pub fn specimen(rng: &mut Rng) -> Specimen {
         let tick = if clocked { "require clock > 0; clock -= 1;" } else { "" };
         lines.push(text.replace("TICK", tick).replace(" TAIL", &tail));
     }
+    if (2..=5).contains(&kind) && grammar.rng.u8(..4) > 0 {
+        // A result hides most of what went into it, so these end rules show whole values as scores.
+        lines.push("state shown: 0..12 = 0\nmove show(k in 1..12) { shown = k }".to_owned());
+        for number in 1..=12 {
+            let shown = grammar.pick(&["$i", "$i", "$i", "int($b)", "checksum($l)", "checksum($s)"]);
+            lines.push(grammar.fill(&format!("score {shown} when shown == {number}"), 2 + number % 3));
+        }
+    }
     for _ in 0..if kind > 1 { grammar.rng.u8(..3) } else { 0 } {
         lines.push(grammar.fill("$z", 3));
     }
@@ -200,5 +210,5 @@ pub fn specimen(rng: &mut Rng) -> Specimen {
     };
     let rules = lines.join("\n");
     let boxed = !rules.contains("state u:") && !rules.contains("state zs:");
-    Specimen { rules, cases: (0..3).map(case).collect(), widest: 40, boxed }
+    Specimen { rules, cases: (0..3).map(case).collect(), widest: 80, boxed }
 }

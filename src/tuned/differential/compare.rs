@@ -13,7 +13,7 @@ use crate::budget::{Budget, Limits};
 use crate::check;
 use crate::diagnostic::{Kind, Result, Sources};
 use crate::fill::Shortcuts;
-use crate::interpret::{Engine, Expansion, Instance, Position};
+use crate::interpret::{Engine, Expansion, Extent, Instance, Position};
 use crate::model::{Bounds, Census, Measure, Worth};
 use crate::program::{Program, Question, Setting};
 use crate::query::measure;
@@ -22,7 +22,7 @@ use crate::solve::Method;
 use crate::tuned::{Tuned, Tuning, Use};
 use crate::value::Value;
 
-/// A case is left out if it has more branches than this many of the widest positions that it may have.
+/// A case may have as many branches as this many of its widest positions.
 const MOST_WIDEST: u64 = 60;
 /// The reference solves chance in fractions, which is slow beyond this many positions.
 const MOST_UNDER_CHANCE: usize = 150;
@@ -30,6 +30,7 @@ const MOST_UNDER_CHANCE: usize = 150;
 const MOST_ERRORS: usize = 12;
 /// Forced layers start afresh for each new start, so they get only this many.
 const MOST_BY_LAYERS: usize = 40;
+const OTHER_STARTS: usize = 100;
 const TUNINGS: usize = 5;
 
 /// What a run has covered.
@@ -145,42 +146,48 @@ fn measures(program: &Program, positions: usize) -> Vec<Measure> {
     measures
 }
 
-/// The file's own start, and a few with a number changed.
+/// The file's own start, and then others with a number changed: play from one start may touch little of a table.
 fn starts(instance: &Instance, rng: &mut Rng) -> Vec<Position> {
     let mut starts = instance.start(&[]).unwrap_or_default();
-    for _ in 0..if starts.first().is_some_and(|start| !start.state.is_empty()) { 3 } else { 0 } {
-        let state = rng.usize(..instance.extents.len());
-        if let Value::Int(number) = starts[0].state[state] {
-            let setting = (Setting::State(state), Value::Int(number + rng.i64(-3..=3)));
-            starts.extend(instance.start(&[setting]).unwrap_or_default());
-        }
+    let Some(usual) = starts.first().map(|start| start.state.clone()) else { return starts };
+    for _ in 0..OTHER_STARTS {
+        let Some(state) = rng.choice(0..usual.len()) else { break };
+        let (Value::Int(number), &Extent::Range(low, high)) = (&usual[state], &instance.extents[state]) else {
+            continue;
+        };
+        let high = if high == i64::MAX { number + 3 } else { high };
+        let changed = rng.i64(if low == i64::MIN { number - 3 } else { low }..=high);
+        starts.extend(instance.start(&[(Setting::State(state), Value::Int(changed))]).unwrap_or_default());
     }
     starts
 }
 
-/// Every position that play reaches short of a fault, and whether its own moves fault. `None` if they are too many.
-fn positions(instance: &Instance, starts: &[Position], widest: u64) -> Option<Vec<(Position, bool)>> {
-    let (mut found, mut waiting, mut left) = (Vec::new(), starts.to_vec(), MOST_WIDEST * widest);
-    let mut known = AHashSet::new();
-    while let Some(position) = waiting.pop() {
-        if known.insert(instance.key(&position)) {
-            let expansion = instance.expand_within(&position, left.min(widest)).transpose()?;
+/// Every position that play reaches short of a fault, and whether its own moves fault, from as many starts as fit.
+fn positions(instance: &Instance, starts: Vec<Position>, widest: u64) -> Vec<(Position, bool)> {
+    let (mut found, mut known, mut left) = (Vec::new(), AHashSet::new(), MOST_WIDEST * widest);
+    for start in starts {
+        let (before, mut waiting) = (found.len(), vec![start]);
+        while let Some(position) = waiting.pop() {
+            if !known.insert(instance.key(&position)) {
+                continue;
+            }
+            let Some(expansion) = instance.expand_within(&position, left.min(widest)).transpose() else {
+                found.truncate(before);
+                return found;
+            };
             found.push((position, expansion.is_err()));
             if let Ok(Expansion::Moves(plays)) = expansion {
-                let before = waiting.len();
+                left -= plays.iter().map(|play| play.branches.len() as u64).sum::<u64>();
                 waiting.extend(plays.into_iter().flat_map(|play| play.branches).map(|branch| branch.position));
-                left -= (waiting.len() - before) as u64;
             }
         }
     }
-    Some(found)
+    found
 }
 
 fn probes(instance: &Arc<Instance>, widest: u64, rng: &mut Rng) -> Vec<Probe> {
-    let starts = starts(instance, rng);
-    let Some(mut positions) = positions(instance, &starts, widest).filter(|_| !starts.is_empty()) else {
-        return Vec::new();
-    };
+    let mut positions = positions(instance, starts(instance, rng), widest);
+    let Some((first, _)) = positions.first().cloned() else { return Vec::new() };
     let (mut reference, mut probes) = (Reference::default(), Vec::new());
     let mut add = |position: &Position, due: Due| {
         probes.push(Probe { instance: instance.clone(), position: position.clone(), due })
@@ -198,8 +205,7 @@ fn probes(instance: &Arc<Instance>, widest: u64, rng: &mut Rng) -> Vec<Probe> {
             }
         }
     }
-    for measure in [None, rng.choice(measures)] {
-        let start = &starts[rng.usize(..starts.len())];
+    for (start, measure) in [(&first, rng.choice(measures)), (&positions[0].0, None)] {
         add(start, Due::Census(measure, reference.census(instance, std::slice::from_ref(start), measure)));
     }
     probes

@@ -16,7 +16,7 @@ const COMMON: &str = "
     r 1..1 + $3 ¦ 1..most ¦ 1 + $3..1$9 ¦ 2..6$9 ¦ takes ¦ [1, 2 + $3, 6$9] ¦ 1..LEFT // (2 + $3) ¦ LEFT // 2 + 1..LEFT
     r max(1, n - LEFT)..3 * (n - LEFT) + 1 ¦ 1..min(LEFT, 1 + $9) ¦ 1..takes[LEFT % len(takes)]
     g $c <= $c ¦ $c > $c ¦ $c != $c ¦ LEFT % (2 + $4) != $1 ¦ ($g or $g) ¦ not ($g and $g) ¦ LEFT in $9..$9$9 ¦ true
-    c LEFT ¦ LEFT ¦ $9 ¦ $6$9 ¦ most ¦ n - $9 ¦ 2 * LEFT - $9 ¦ ($c + $c) ¦ ($c - $c) ¦ LEFT // 3 ¦ abs(LEFT - $9$9)
+    c LEFT ¦ LEFT ¦ $9 ¦ $6$9 ¦ 25$9 ¦ most ¦ n - $9 ¦ 2 * LEFT - $9 ¦ ($c + $c) ¦ ($c - $c) ¦ LEFT // 3 ¦ abs(LEFT - $9$9)
     e let ~ = 0 ¦ let ~ = 0 ¦ if $g { $e } else { $e } ¦ $e; $e";
 const SEAT: &str = "
     e b = (b + 1) % m ¦ b = (b + 1) % m ¦ b = (b + LEFT) % m ¦ b = m - 1 - b
@@ -34,7 +34,9 @@ const PARITY: &str = "
     g odd[me] <= odd[opponent]";
 const ENDINGS: &str = "
     e if LEFT == $1 { lose } ¦ if LEFT == $2 { win } ¦ if LEFT == $9 { draw }
-    z win when LEFT == 0 ¦ draw when stuck ¦ win when stuck and $g ¦ lose when LEFT < $4 ¦ draw when LEFT == $9$9 ¦ win when $c == $c";
+    z win when LEFT == 0 ¦ draw when stuck ¦ win when stuck and $g ¦ lose when LEFT < $4 ¦ draw when LEFT == $9$9 ¦ win when $c == $c
+    z win when stuck and LEFT > n - $9 ¦ lose when LEFT in n - $9$9..n - $9 ¦ win when stuck and LEFT % (2 + $5) == 1
+    z draw when LEFT in 6$3..6$9 ¦ win when stuck and LEFT in 25$5..25$9";
 const POINTS: &str = "
     e gain $c ¦ gain $c ¦ gain takes[LEFT % len(takes)] - 3 ¦ gain -$9
     a (k in $r) when k <= LEFT { TAKE k; gain k } ¦ (k in $r) when k <= LEFT { TAKE k; gain LEFT - 2 * k; $e }
@@ -95,7 +97,7 @@ pub fn specimen(rng: &mut Rng) -> Specimen {
     for number in 0..grammar.rng.u8(1..=3) {
         lines.push(grammar.fill(&format!("move m{number} $a"), 3));
     }
-    for _ in 0..if kind > 1 { grammar.rng.u8(..3) } else { 0 } {
+    for _ in 0..if kind > 1 { grammar.rng.u8(..4) } else { 0 } {
         lines.push(grammar.fill("$z", 2));
     }
     let (left, take, heap) = if up { ("(n - a)", "a +=", "n - ") } else { ("a", "a -=", "") };
@@ -105,7 +107,7 @@ pub fn specimen(rng: &mut Rng) -> Specimen {
 
 /// Rows are as long as a word or a vector, or just shorter or longer.
 fn case(grammar: &mut Grammar) -> Vec<(&'static str, String)> {
-    let length: u32 = grammar.pick(&[4, 20, 64, 64, 128, 256, 256, 256, 1024]) + grammar.rng.u32(..5) - 3;
+    let length: u32 = grammar.pick(&[4, 20, 64, 64, 128, 256, 256, 256, 320, 1024]) + grammar.rng.u32(..7) - 3;
     let takes = grammar.pick(&["1 + $5", "1 + $2, 1 + $9", "1, 2 + $3, 1$9", "2 + $9, 6$9, 12$9, 1 + $1"]);
     vec![
         ("n", length.to_string()),

@@ -19,7 +19,7 @@ use compare::{Seen, compare};
 struct Specimen {
     rules: String,
     cases: Vec<Vec<(&'static str, String)>>,
-    /// A case is left out if one position has more branches than this.
+    /// A start is left out if one position that it reaches has more branches than this.
     widest: u64,
     /// The box that a fill would cover is small, so one can be forced.
     boxed: bool,
@@ -61,7 +61,7 @@ fn assert_used(seen: &Seen, methods: &[&str]) {
 
 #[test]
 fn counter_games_agree() {
-    assert_used(&run(counters::specimen, 0..30), &["fill", "plane", "piece", "search", "retrograde", "layers"]);
+    assert_used(&run(counters::specimen, 0..50), &["fill", "plane", "piece", "search", "retrograde", "layers"]);
 }
 
 #[test]
