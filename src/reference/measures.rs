@@ -97,8 +97,9 @@ impl Component<'_> {
             Some(End::Score(score)) => score.into(),
             _ => node.edges().map(margin).max().unwrap_or(0),
         };
-        i64::try_from(best).map(Worth::Score).map_err(|_| {
-            Error::fault(format!("overflow: the score {best} does not fit in 64 bits"))
+        // The other player's score is its negative, which must fit too.
+        i64::try_from(best.abs()).map(|_| Worth::Score(best as i64)).map_err(|_| {
+            Error::fault(format!("overflow: a margin of {} points does not fit in 64 bits", best.abs()))
                 .note(format!("in the position {}", self.graph.instance.describe(self.position(0))))
         })
     }

@@ -7,7 +7,8 @@ use fastrand::Rng;
 use super::Specimen;
 use super::grammar::Grammar;
 
-/// Sorts: `a` a move, `r` a range of picks, `g` a guard, `e` an effect, `c` an affine number, `z` an end rule.
+/// Sorts: `a` a move, `r` a range of picks, `g` a guard, `e` an effect, `c` an affine number, `y` a band of the
+/// row, `z` an end rule.
 const COMMON: &str = "
     a (k in $r) when k <= LEFT and $g { TAKE k; $e } ¦ (k in $r) when k <= LEFT { TAKE k; $e }
     a (k in $r) when k <= LEFT { $e; TAKE k } ¦ (k in $r) { require LEFT >= 2 * k + $2; TAKE 2 * k; $e }
@@ -24,6 +25,7 @@ const SEAT: &str = "
     c b ¦ $9 * b";
 /// Its moves lead only to later rows.
 const STAGE: &str = "
+    a (k in takes) when b < m - 1 and k <= LEFT { b += 1; TAKE k } ¦ (k in 0..$3) when b < m - 1 and k <= LEFT { b += 1; TAKE k }
     a when b < m - 1 { if takes[b % len(takes)] <= LEFT and $g { TAKE takes[b % len(takes)] } b += 1; $e }
     a (k in 0..1) when b < m - 1 { let ~ = k * takes[b % len(takes)]; require ~ <= LEFT; TAKE ~; b += 1; $e }
     a (k in $r) when b < m - 1 and k <= LEFT { b += 1; TAKE k; $e } ¦ (k in 1..m - 1 - b) { b += k; $e }
@@ -36,6 +38,7 @@ const ENDINGS: &str = "
     e if LEFT == $1 { lose } ¦ if LEFT == $2 { win } ¦ if LEFT == $9 { draw }
     z win when LEFT == 0 ¦ draw when stuck ¦ win when stuck and $g ¦ lose when LEFT < $4 ¦ draw when LEFT == $9$9 ¦ win when $c == $c
     z win when stuck and LEFT > n - $9 ¦ lose when LEFT in n - $9$9..n - $9 ¦ win when stuck and LEFT % (2 + $5) == 1
+    y LEFT in n - 1$9..n - $9 ¦ LEFT == n - $3 ¦ LEFT - n * $9 // 9 in -$9..$9 ¦ LEFT - 64 * $4 in -$2..$2
     z draw when LEFT in 6$3..6$9 ¦ win when stuck and LEFT in 25$5..25$9";
 const POINTS: &str = "
     e gain $c ¦ gain $c ¦ gain takes[LEFT % len(takes)] - 3 ¦ gain -$9
@@ -96,6 +99,13 @@ pub fn specimen(rng: &mut Rng) -> Specimen {
     let mut lines: Vec<String> = lines.into_iter().chain(states).map(str::to_owned).collect();
     for number in 0..grammar.rng.u8(1..=3) {
         lines.push(grammar.fill(&format!("move m{number} $a"), 3));
+    }
+    if kind > 4 && only_stages {
+        // Bands all along the last row give the earlier ones something to shift.
+        for _ in 0..6 {
+            let result = grammar.pick(&["win", "win", "draw"]);
+            lines.push(grammar.fill(&format!("{result} when b == m - 1 and $y"), 1));
+        }
     }
     for _ in 0..if kind > 1 { grammar.rng.u8(..4) } else { 0 } {
         lines.push(grammar.fill("$z", 2));

@@ -86,3 +86,11 @@ fn many_counter_games_agree() {
 fn many_games_of_every_kind_agree() {
     long_run(boards::specimen);
 }
+
+#[test]
+fn a_score_whose_negative_does_not_fit_is_a_fault_for_both() {
+    let rules = "state x: 0..1 = 1  move go { x = 0 }  score -9223372036854775807 - 1 when x == 1".to_owned();
+    let mut seen = Seen::default();
+    compare(&Specimen { rules, cases: vec![Vec::new()], widest: 1, boxed: true }, 0, &mut seen).unwrap();
+    assert!(seen.faults > 0);
+}
