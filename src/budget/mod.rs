@@ -79,6 +79,12 @@ impl Budget {
         Budget::unwatched(self.0.limits)
     }
 
+    /// A budget for a part of the work that may be given up: it runs out after `time`, or when this one would.
+    pub fn for_at_most(&self, time: Duration) -> Result<Budget> {
+        let left = self.0.limits.time.map_or(time, |all| all.saturating_sub(self.0.began.elapsed()));
+        Budget::new(Limits { time: Some(time.min(left)), ..self.0.limits }, None)
+    }
+
     fn unwatched(limits: Limits) -> Budget {
         Budget(Arc::new(Shared {
             stopped: AtomicBool::new(false),

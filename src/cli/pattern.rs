@@ -9,9 +9,10 @@ use super::load::{Wanted, engine};
 use super::options::{GameArguments, SolverOptions};
 use super::wording::counted;
 use super::{Console, Status};
+use crate::budget::Budget;
 use crate::check::{self, Extra};
 use crate::diagnostic::{Error, Kind, Result};
-use crate::pattern::{self, Finding, Request};
+use crate::pattern::{self, Finding, Request, Sampled};
 use crate::program::{Program, Question};
 use crate::query::Session;
 
@@ -52,14 +53,13 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         return Err(refusal.note("`zug pattern` explains `wins`, `outcome` or `grundy`"));
     }
 
-    let budget = game.session.budget.clone();
-    let with_claim = |claim: &str| {
+    let with_claim = |claim: &str, budget: &Budget| {
         let mut sources = console.sources.clone();
         let extras = vec![Extra::Claim(sources.add("claim", claim.to_string()))];
         let options = check::Options { extras, no_symmetry: arguments.solver.no_symmetry, no_claims: true };
         let first = |errors: Vec<Error>| errors.into_iter().next().expect("a refusal has a reason");
         let (program, _) = check::compile(&sources, console.file, &options).map_err(first)?;
-        Ok(Session::new(Arc::new(program), engine(arguments.solver.engine), &budget))
+        Ok(Session::new(Arc::new(program), engine(arguments.solver.engine), budget))
     };
     let ranges: Vec<_> = game.sweeps.iter().map(|sweep| (sweep.setting, sweep.values.clone())).collect();
     let (settings, sources) = (&game.settings, &console.sources);
@@ -90,10 +90,18 @@ fn print(finding: &Finding, program: &Program, console: &mut Console) {
         console.say(format!("# Period {}{rise}; {exception}.", period.length));
     }
     console.say(format!("# {} agree. This is observed, not proved.", counted(finding.checked as u64, "position")));
+    for Sampled { start, positions, up_to } in &finding.sampled {
+        let covered = up_to.as_ref().map_or("no sample of it could be solved in time".into(), |last| {
+            format!("a sample of {} was checked, up to {last}", counted(*positions as u64, "position"))
+        });
+        console.say(format!("# The start {start} reaches too much to check in full; {covered}."));
+    }
 }
 
 fn print_json(finding: &Finding, console: &mut Console) {
     let mut object = json!({"claim": finding.claim, "checked": finding.checked, "basis": "observed"});
+    let sampled = |it: &Sampled| json!({"start": it.start, "positions": it.positions, "up_to": it.up_to});
+    object["sampled"] = finding.sampled.iter().map(sampled).collect();
     if let Some((_, period)) = &finding.period {
         object["period"] = json!(period.length);
         object["last_exception"] = json!(period.last_exception);

@@ -1,14 +1,24 @@
 //! Writes a rule as a claim, and has the real checker and interpreter confirm that text.
 
 use std::sync::Arc;
+use std::time::Duration;
 
+use ahash::{AHashMap, AHashSet};
+
+use super::cover::{Start, reached};
 use super::gather::Solved;
-use super::{Finder, Finding, Period};
+use super::{Finder, Finding, Period, Sampled};
+use crate::budget::Budget;
 use crate::diagnostic::{Error, Kind, Result};
-use crate::interpret::Instance;
+use crate::interpret::{Instance, Position};
 use crate::program::{GlobalId, StateId};
-use crate::query::{Scene, Situation, Trust};
+use crate::query::{Scene, Session, Situation, Trust};
 use crate::value::Value;
+
+/// Nothing tells beforehand whether a large position can be solved at all, so a sample is cut short by the clock.
+const SAMPLE_TIME: Duration = Duration::from_secs(5);
+
+type Parameters = Vec<(GlobalId, Value)>;
 
 pub struct Draft {
     pub question: &'static str,
@@ -22,12 +32,20 @@ pub struct Draft {
 
 impl Finder<'_> {
     /// The finding, or why the draft is none.
-    pub(super) fn confirm(&self, draft: Draft) -> Result<Result<Finding, String>> {
-        let guards = [draft.guards, self.fixed_parameters(&draft.solved)].concat();
+    pub(super) fn confirm(&mut self, draft: Draft) -> Result<Result<Finding, String>> {
+        let (program, fixed) = (&self.session.program, self.fixed_parameters(&draft.solved));
+        let held = fixed.iter().map(|(id, value)| {
+            format!("{} == {}", program.globals[*id].name, program.show(value, &program.globals[*id].ty))
+        });
+        let guards: Vec<String> = draft.guards.into_iter().chain(held).collect();
         let when = if guards.is_empty() { String::new() } else { format!(" when {}", guards.join(" and ")) };
         let claim = format!("{} == {}{when}", draft.question, draft.formula);
-        match self.count_agreeing(&claim, &draft.solved) {
-            Ok(checked) => Ok(Ok(Finding { claim: format!("claim {claim}"), checked, period: draft.period })),
+        let mut starts = self.starts()?;
+        starts.retain(|start| fixed.iter().all(|(id, value)| start.at.instance.globals[*id] == *value));
+        match self.check(&claim, &draft.solved, &starts) {
+            Ok((checked, sampled)) => {
+                Ok(Ok(Finding { claim: format!("claim {claim}"), checked, sampled, period: draft.period }))
+            }
             Err(error) if error.kind() == Kind::Limit => Err(error),
             Err(error) => Ok(Err(format!("`{claim}` seemed to fit, but was refused: {}", error.0.message))),
         }
@@ -40,43 +58,94 @@ impl Finder<'_> {
     }
 
     /// A rule says nothing about values of a parameter that it was never tried with.
-    fn fixed_parameters(&self, solved: &[Solved]) -> Vec<String> {
-        let program = &self.session.program;
-        let fixed = parameters(&solved[0].at.instance).into_iter().filter(|(id, value)| {
-            self.ruling[*id] && solved.iter().all(|other| other.at.instance.globals[*id] == *value)
-        });
-        let guard = |(id, value): (GlobalId, Value)| {
-            format!("{} == {}", program.globals[id].name, program.show(&value, &program.globals[id].ty))
-        };
-        fixed.map(guard).collect()
+    fn fixed_parameters(&self, solved: &[Solved]) -> Parameters {
+        let mut fixed = parameters(&solved[0].at.instance);
+        fixed.retain(|(id, value)| self.ruling[*id] && solved.iter().all(|it| it.at.instance.globals[*id] == *value));
+        fixed
     }
 
-    /// How many of the positions the claim applies to. It is an error if it does not hold in one.
-    fn count_agreeing(&self, claim: &str, solved: &[Solved]) -> Result<usize> {
-        let mut session = (self.request.with_claim)(claim)?;
-        session.trust = Trust::Never;
-        let program = session.program.clone();
-        let claim = program.claims.last().expect("the game was given a claim");
-        let mut agreeing = 0;
+    /// How many positions the claim applies to, and which starts were only sampled. It is an error if it fails in one.
+    fn check(&mut self, claim: &str, solved: &[Solved], starts: &[Start]) -> Result<(usize, Vec<Sampled>)> {
+        let (mut seen, mut agreeing, mut sampled) = (AHashMap::<Parameters, AHashSet<Position>>::new(), 0, Vec::new());
+        let mut trial = self.trial(claim, &self.session.budget)?;
         for group in solved.chunk_by(|a, b| Arc::ptr_eq(&a.at.instance, &b.at.instance)) {
-            let instance = Arc::new(Instance::new(&program, &parameters(&group[0].at.instance), &session.budget)?);
+            let seen = seen.entry(trial.turn_to(&group[0].at.instance)?).or_default();
             for Solved { at, .. } in group {
-                session.budget.poll()?;
-                let mut scene = Scene::at(Situation::of(&instance, at.parts[0].clone()));
-                let mut holds = |expr| session.evaluate(&mut scene, expr).map(|value| value == Value::bool(true));
-                if claim.guard.as_ref().map_or(Ok(true), &mut holds)? {
-                    if !holds(&claim.statement)? {
-                        return Err(Error::failure(format!("it is false at {}", at.describe())));
-                    }
-                    agreeing += 1;
-                }
+                agreeing += usize::from(trial.agrees(&at.parts[0], seen)?);
             }
         }
-        Ok(agreeing)
+        for start in starts {
+            let instance = &start.at.instance;
+            let seen = seen.entry(trial.turn_to(instance)?).or_default();
+            if let Some(positions) = reached(&start.at)? {
+                for position in &positions {
+                    agreeing += usize::from(trial.agrees(position, seen)?);
+                }
+                continue;
+            }
+            let sample = self.sample(start)?;
+            let mut hurried = self.trial(claim, &self.session.budget.for_at_most(SAMPLE_TIME)?)?;
+            hurried.turn_to(instance)?;
+            let (mut distinct, mut last) = (AHashSet::new(), None);
+            for position in &sample {
+                match hurried.agrees(position, seen) {
+                    Err(error) if error.kind() == Kind::Limit => break,
+                    agrees => agreeing += usize::from(agrees?),
+                }
+                distinct.insert(instance.key(position));
+                last = Some(position);
+            }
+            self.session.budget.poll()?;
+            let up_to = last.map(|position| instance.describe(position));
+            sampled.push(Sampled { start: start.at.describe(), positions: distinct.len(), up_to });
+        }
+        Ok((agreeing, sampled))
+    }
+
+    fn trial(&self, claim: &str, budget: &Budget) -> Result<Trial> {
+        let mut session = (self.request.with_claim)(claim, budget)?;
+        session.trust = Trust::Never;
+        Ok(Trial { session, instance: None })
     }
 }
 
-fn parameters(instance: &Instance) -> Vec<(GlobalId, Value)> {
+/// The game with the claim in it.
+struct Trial {
+    session: Session,
+    instance: Option<Arc<Instance>>,
+}
+
+impl Trial {
+    /// Takes over the parameters of an instance of the game without the claim, and returns them.
+    fn turn_to(&mut self, other: &Instance) -> Result<Parameters> {
+        let wanted = parameters(other);
+        if self.instance.as_ref().is_none_or(|own| parameters(own) != wanted) {
+            self.instance = Some(Arc::new(Instance::new(&self.session.program, &wanted, &self.session.budget)?));
+        }
+        Ok(wanted)
+    }
+
+    /// Whether the position is new and the claim applies to it. It is an error if the claim is false there.
+    fn agrees(&mut self, position: &Position, seen: &mut AHashSet<Position>) -> Result<bool> {
+        let instance = self.instance.as_ref().expect("the parameters have been set");
+        let key = instance.key(position);
+        if seen.contains(&key) {
+            return Ok(false);
+        }
+        self.session.budget.poll()?;
+        let claim = instance.program.claims.last().expect("the game was given a claim");
+        let mut scene = Scene::at(Situation::of(instance, position.clone()));
+        let mut holds = |expr| self.session.evaluate(&mut scene, expr).map(|value| value == Value::bool(true));
+        let applies = claim.guard.as_ref().map_or(Ok(true), &mut holds)?;
+        if applies && !holds(&claim.statement)? {
+            return Err(Error::failure(format!("it is false at {}", instance.describe(position))));
+        }
+        seen.insert(key);
+        Ok(applies)
+    }
+}
+
+fn parameters(instance: &Instance) -> Parameters {
     let globals = instance.globals.iter().cloned().enumerate();
     globals.filter(|(id, _)| instance.program.globals[*id].domain.is_some()).collect()
 }

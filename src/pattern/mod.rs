@@ -4,6 +4,7 @@
 
 mod claim;
 mod columns;
+mod cover;
 mod data;
 mod formula;
 mod gather;
@@ -20,7 +21,7 @@ use std::ops::RangeInclusive;
 
 use ahash::AHashSet;
 
-use crate::budget::grouped;
+use crate::budget::{Budget, grouped};
 use crate::diagnostic::{Error, Result, Sources};
 use crate::model::Outcome;
 use crate::program::{ExprKind, Program, Question, Setting, StateId, SymmetryKind, Type};
@@ -41,7 +42,7 @@ pub struct Request<'a> {
     pub ranges: &'a [(Setting, RangeInclusive<i64>)],
     pub sources: &'a Sources,
     /// The same game, with this as its only claim.
-    pub with_claim: &'a dyn Fn(&str) -> Result<Session>,
+    pub with_claim: &'a dyn Fn(&str, &Budget) -> Result<Session>,
 }
 
 pub struct Finding {
@@ -49,8 +50,18 @@ pub struct Finding {
     pub claim: String,
     /// In how many positions the interpreter has found the claim to hold.
     pub checked: usize,
+    /// The starts that reach too much to check it all.
+    pub sampled: Vec<Sampled>,
     /// The state that it runs along, and the period.
     pub period: Option<(StateId, Period)>,
+}
+
+/// What was checked in place of all that a start reaches.
+pub struct Sampled {
+    pub start: String,
+    pub positions: usize,
+    /// The last of them, which is the start itself unless that could not be solved in time.
+    pub up_to: Option<String>,
 }
 
 #[derive(Clone, Copy)]

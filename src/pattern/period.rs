@@ -50,7 +50,10 @@ impl Period {
             _ => format!(" + {step} * ({rounds})"),
         };
         if self.table.len() > LONGEST_TABLE && (answers != Answers::Truths || self.rarer().1.len() > LONGEST_TABLE) {
-            let earlier = format!("{question}({n} = {from} + ({n} - {from}) % {length})");
+            let earlier = match from {
+                0 => format!("{question}({n} = {n} % {length})"),
+                _ => format!("{question}({n} = {from} + ({n} - {from}) % {length})"),
+            };
             return (earlier + &times(format!("({n} - {from}) // {length}")), from + length);
         }
         let rounds = if length == 1 { n.to_string() } else { format!("{n} // {length}") };

@@ -46,6 +46,8 @@ impl Finder<'_> {
             }
         };
 
+        let starts = self.starts()?;
+        let furthest = starts.iter().flat_map(|start| &start.at.parts).filter_map(|it| it.state[state].as_int()).max();
         let mut solved: Vec<Solved> = Vec::new();
         let mut next = first;
         let mut found = None;
@@ -62,8 +64,9 @@ impl Finder<'_> {
             let mut answers: Vec<i64> = solved.iter().map(|it| it.answer).collect();
             let (name, kind) = self.simplest_question(question, &mut answers);
             let period = Period::find(next - solved.len() as i64, &answers, kind).map(|period| (period, name, kind));
-            // A period is believed once a series twice as long has it too, or if there can be no longer one.
-            let confirmed = period.is_some() && period == found;
+            // A period is believed once a series twice as long has it too and passes the starts, or if there can be
+            // no longer one.
+            let confirmed = period.is_some() && period == found && Some(last) >= furthest;
             found = period;
             if confirmed {
                 break;

@@ -90,6 +90,27 @@ fn the_files_own_claims_are_ignored() {
     run.says("claim wins == (n % 2 != 0)\n# Period 2; no exception.\n").says("observed, not proved");
 }
 
+const LATE: &str = "state n: 0.. = 1000\nmove take(k in [1, 2, 300]) when k <= n { n -= k }";
+
+#[test]
+fn a_period_that_ends_before_the_start_is_not_printed() {
+    for given in [&[][..], &["n=10"]] {
+        let run = zug(["pattern", "a.game"].iter().chain(given)).file("a.game", LATE).run().status(0);
+        let pasted = format!("{LATE}\n{}", run.says("# Period 301;").stdout);
+        zug(["test", "a.game"]).file("a.game", pasted).run().status(0);
+    }
+    zug(["pattern", "a.game", "n=0..200"]).file("a.game", LATE).run().status(1).complains("it is false at n = ");
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_start_that_is_too_large_is_sampled() {
+    let run = zug(["pattern", "subtraction", "stones=1000000"]).run().status(0);
+    run.says("The start stones = 1000000 reaches too much").says("was checked, up to stones = ");
+    let late = LATE.replace("300", "30000").replace("1000", "1000000");
+    zug(["pattern", "a.game"]).file("a.game", late).run().status(1).complains("it is false at n = ");
+}
+
 #[test]
 fn what_cannot_be_asked_is_refused() {
     zug(["pattern", "pig"]).run().status(2).complains("`wins`, `outcome` or `grundy`");
