@@ -61,6 +61,18 @@ impl Instance {
         Ok(orbit.into_iter().min().expect("an orbit holds its own position"))
     }
 
+    /// Whether repeating a symmetry leads back to the position, as it does if it is one-to-one. The orbit must be finite.
+    pub fn leads_back(&self, position: &Position, symmetry: usize) -> Result<bool> {
+        let first = self.sorted(self.key(position));
+        let (mut seen, mut last) = (AHashSet::new(), first.clone());
+        loop {
+            last = self.sorted(self.key(&self.image(&last, symmetry)?));
+            if last == first || !seen.insert(last.clone()) {
+                return Ok(last == first);
+            }
+        }
+    }
+
     fn sorted(&self, mut position: Position) -> Position {
         for symmetry in &self.program.symmetries {
             if let SymmetryKind::AnyOrder(state) = symmetry.kind

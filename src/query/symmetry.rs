@@ -71,6 +71,16 @@ impl<'a> SymmetryCheck<'a> {
                 .note(difference)
                 .help("remove the symmetry, or mend the rule that tells the two apart"));
         }
+        for (index, symmetry) in symmetries.iter().enumerate() {
+            if matches!(symmetry.kind, SymmetryKind::Map(_)) && !self.instance.leads_back(position, index)? {
+                return Err(Error::failure("this symmetry is not one-to-one")
+                    .at(symmetry.span)
+                    .note(format!("position: {}", self.instance.describe(position)))
+                    .note(format!("image:    {}", self.instance.describe(&self.instance.image(position, index)?)))
+                    .note("repeating the block never leads back to the position")
+                    .help("a block mirrors, turns or swaps; if the order of an array does not matter, write `symmetry any_order(xs)`"));
+            }
+        }
         Ok(())
     }
 

@@ -58,6 +58,17 @@ fn a_symmetry_that_is_false_in_one_corner_is_found() {
 }
 
 #[test]
+fn a_symmetry_that_is_not_one_to_one_is_reported() {
+    let rules = "state a: array[2] of 0..9 = [3, 4]
+        move take(i in 0..1) when a[i] > 0 { a[i] -= 1 }
+        symmetry { a = sorted(a) }";
+    for (command, status) in [("test a.game", 1), ("solve a.game", 2)] {
+        with_rules(rules, command).run().status(status).complains("not one-to-one").complains("any_order");
+    }
+    with_rules(&rules.replace("sorted", "reversed"), "test a.game").run().status(0);
+}
+
+#[test]
 fn a_fault_is_met_even_if_no_answer_depends_on_it() {
     test("move bad when n == 2 { n = 1 // (n - 2) }").status(2).complains("a.game:3:").complains("play gets there");
 }
