@@ -52,6 +52,7 @@ struct Shared {
     /// Set before `stopped` is.
     reason: OnceLock<Error>,
     positions: AtomicU64,
+    peak_memory: AtomicU64,
     began: Instant,
     limits: Limits,
     /// The limits that the system decides, looked up on first use so that a short run never pays for them.
@@ -90,6 +91,7 @@ impl Budget {
             stopped: AtomicBool::new(false),
             reason: OnceLock::new(),
             positions: AtomicU64::new(0),
+            peak_memory: AtomicU64::new(0),
             began: Instant::now(),
             limits,
             cores: OnceLock::new(),
@@ -133,11 +135,14 @@ impl Budget {
     }
 
     pub fn progress(&self) -> Progress {
-        Progress {
-            positions: self.0.positions.load(Ordering::Relaxed),
-            elapsed: self.0.began.elapsed(),
-            memory: self.0.meter.resident(),
-        }
+        let memory = self.0.meter.resident();
+        self.0.peak_memory.fetch_max(memory, Ordering::Relaxed);
+        Progress { positions: self.positions(), elapsed: self.0.began.elapsed(), memory }
+    }
+
+    /// The most resident bytes that [`Budget::progress`] has seen. The watcher looks many times a second.
+    pub fn peak_memory(&self) -> u64 {
+        self.0.peak_memory.load(Ordering::Relaxed)
     }
 
     /// The memory limit, in bytes.

@@ -213,8 +213,13 @@ impl Game {
         let console = Console::default();
         self.session.notes().iter().for_each(|note| console.remark(format!("method: {note}")));
         let progress = self.session.budget.progress();
-        let (positions, memory) = (grouped(progress.positions), bytes(progress.memory));
-        console.remark(format!("about {positions} positions in {:.1?}, using {memory}", progress.elapsed));
+        // The ordered fill counts no positions, and its note gives the size of its table instead.
+        let work = match progress.positions {
+            0 => "took".into(),
+            positions => format!("about {} positions in", grouped(positions)),
+        };
+        let memory = bytes(self.session.budget.peak_memory());
+        console.remark(format!("{work} {:.1?}, using {memory} at the peak", progress.elapsed));
     }
 }
 

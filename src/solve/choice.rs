@@ -13,6 +13,8 @@ const LONG_SEARCH: u64 = 1 << 20;
 
 const SEARCH: &str = "memoized, from the position asked";
 const LAYERS: &str = "every move makes progress, so the game is solved a layer at a time";
+const NEAREST: &str = "one player and no chance, so it stops at the nearest win";
+const LISTING: &str = "every position is listed before any is solved";
 
 pub struct Chooser {
     known: Known,
@@ -74,7 +76,8 @@ impl Chooser {
     pub fn census(&mut self, rules: &dyn Rules, starts: &[u64], notes: &mut Notes) -> Result<Census, Halt> {
         let mut walk: Option<Walk> = None;
         if self.forced.is_none() {
-            walk = walk_unless_large(rules, starts, &self.budget)?;
+            walk = walk_unless_large(rules, starts, &self.budget)
+                .inspect_err(|_| notes.add(Method::BreadthFirst, LISTING))?;
         }
         if walk.is_none()
             && matches!(self.forced, None | Some(Method::Layers))
@@ -82,7 +85,8 @@ impl Chooser {
         {
             return Ok(census);
         }
-        let keys: Vec<u64> = walk.map_or_else(|| walk_all(rules, starts, &self.budget), Ok)?.keys;
+        let walk = walk.map_or_else(|| walk_all(rules, starts, &self.budget), Ok);
+        let keys: Vec<u64> = walk.inspect_err(|_| notes.add(Method::BreadthFirst, LISTING))?.keys;
         let (scale, mut outcomes) = (self.known.scale, [0; 3]);
         for key in keys.chunks_exact(rules.words()) {
             self.budget.poll()?;
@@ -133,6 +137,15 @@ impl Chooser {
         self.search_or_retrograde(rules, at, notes)
     }
 
+    /// A method is noted if it gives the answer, or if it is at work when the run halts.
+    fn search(&mut self, rules: &dyn Rules, at: &[u64], moves: u64, notes: &mut Notes) -> Result<Found, Halt> {
+        let found = self.search.run(rules, &mut self.known, at, moves, &self.budget);
+        if matches!(found, Ok(Found::Code(_)) | Err(_)) {
+            notes.add(Method::Search, SEARCH);
+        }
+        found
+    }
+
     fn try_search(
         &mut self,
         rules: &dyn Rules,
@@ -140,15 +153,15 @@ impl Chooser {
         moves: u64,
         notes: &mut Notes,
     ) -> Result<Option<u64>, Halt> {
-        let found: Found = self.search.run(rules, &mut self.known, at, moves, &self.budget)?;
+        let found: Found = self.search(rules, at, moves, notes)?;
         self.cyclic |= matches!(found, Found::Cycle(_));
         let Found::Code(code) = found else { return Ok(None) };
-        notes.add(Method::Search, SEARCH);
         Ok(Some(code))
     }
 
     fn try_layers(&mut self, rules: &dyn Rules, starts: &[u64], notes: &mut Notes) -> Result<Option<Census>, Halt> {
-        let Some((layers, census)) = layers::solve(rules, self.known.scale, starts, &self.budget)? else {
+        let solved = layers::solve(rules, self.known.scale, starts, &self.budget);
+        let Some((layers, census)) = solved.inspect_err(|_| notes.add(Method::Layers, LAYERS))? else {
             return Ok(None);
         };
         notes.add(Method::Layers, LAYERS);
@@ -171,10 +184,11 @@ impl Chooser {
             }
         }
         let mut walk = Walk::new(rules);
-        let arrival: Arrival = walk.run(rules, at, true, usize::MAX, &self.budget)?;
+        let arrival = walk.run(rules, at, true, usize::MAX, &self.budget);
+        let arrival: Arrival = arrival.inspect_err(|_| notes.add(Method::BreadthFirst, NEAREST))?;
         self.walked += walk.positions();
         let Arrival::Won(distance) = arrival else { return Ok(None) };
-        notes.add(Method::BreadthFirst, "one player and no chance, so it stops at the nearest win");
+        notes.add(Method::BreadthFirst, NEAREST);
         let code: u64 = if self.known.scale == Scale::Remoteness { distance << 2 | WIN } else { WIN };
         self.known.table.replace(at, code, &self.budget)?;
         Ok(Some(code))
@@ -183,11 +197,8 @@ impl Chooser {
     fn search_or_retrograde(&mut self, rules: &dyn Rules, at: &[u64], notes: &mut Notes) -> Result<u64, Halt> {
         let allows_cycles: bool = self.known.scale.allows_cycles();
         if !allows_cycles || !self.cyclic && self.forced != Some(Method::Retrograde) {
-            match self.search.run(rules, &mut self.known, at, u64::MAX, &self.budget)? {
-                Found::Code(code) => {
-                    notes.add(Method::Search, SEARCH);
-                    return Ok(code);
-                }
+            match self.search(rules, at, u64::MAX, notes)? {
+                Found::Code(code) => return Ok(code),
                 Found::Cycle(cycle) if !allows_cycles => return Err(Halt::Cycle(cycle)),
                 _ => self.cyclic = true,
             }

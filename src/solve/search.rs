@@ -8,6 +8,9 @@ use super::scale::{Scale, mex};
 use crate::budget::Budget;
 use crate::model::{Branch, Halt, Moves, Rules};
 
+/// Positions are counted this many at a time: few enough to show how far a slow search has got.
+const COUNTED: usize = 256;
+
 /// How many unsolved children a position first puts on the stack. Solving those solves most of the others as a rule,
 /// so a deep game with very many moves does not keep them all.
 const FIRST_ROOM: u32 = 32;
@@ -59,8 +62,8 @@ impl Search {
             [word] => self.descend(rules, known, &[*word], allowance, budget),
             _ => self.descend(rules, known, at, allowance, budget),
         };
-        // Whole thousands were counted on the way. This corrects the count, so it may be negative.
-        budget.count((known.table.len() % 4096).wrapping_sub(before % 4096) as u64);
+        // Whole batches were counted on the way. This corrects the count, so it may be negative.
+        budget.count((known.table.len() % COUNTED).wrapping_sub(before % COUNTED) as u64);
         if self.waiting.capacity() > 1 << 16 {
             *self = Search::default();
         }
@@ -106,8 +109,8 @@ impl Search {
                 continue;
             } else {
                 let (key, code) = (key_at(&self.waiting_keys, frame.floor - 1, words), frame.best);
-                if known.table.replace(key, code, budget)? == 0 && known.table.len().is_multiple_of(4096) {
-                    budget.count(4096);
+                if known.table.replace(key, code, budget)? == 0 && known.table.len().is_multiple_of(COUNTED) {
+                    budget.count(COUNTED as u64);
                 }
                 self.waiting.truncate(frame.floor);
                 let Some(parent) = self.frames.pop() else { return Ok(Found::Code(code)) };

@@ -44,7 +44,7 @@ struct Filler {
     key: Vec<u64>,
     /// How many branches search has looked at, in place of this fill.
     probed: u64,
-    /// It has given answers that no note tells of yet.
+    /// It has done work that no note tells of yet.
     untold: bool,
 }
 
@@ -146,9 +146,9 @@ impl Case {
             planner.outran_search = estimate.effort;
         }
         let Some(filler) = &mut self.fills[index].1 else { return Ok(None) };
-        let worth = filler.fill.worth(&mut planner, bytemuck::cast_slice(&filler.key))?;
-        filler.untold |= worth.is_some();
-        Ok(worth)
+        let worth = filler.fill.worth(&mut planner, bytemuck::cast_slice(&filler.key));
+        filler.untold |= !matches!(worth, Ok(None));
+        worth
     }
 
     pub fn census(&mut self, library: &mut Library, starts: &[Position], measure: Option<Measure>) -> Result<Census> {

@@ -20,6 +20,8 @@ pub struct Space {
     /// Why the moves are interpreted, if they are.
     uncompiled: Option<&'static str>,
     told: bool,
+    /// A task has ended in an error, perhaps before any solver had a method to tell of.
+    halted: bool,
     key: Vec<u64>,
 }
 
@@ -45,7 +47,7 @@ impl Space {
             compiled.compile();
         }
         let game = Game::new(instance, layout, code);
-        Space { room, literal, game, solvers: Vec::new(), uncompiled, told: false, key: Vec::new() }
+        Space { room, literal, game, solvers: Vec::new(), uncompiled, told: false, halted: false, key: Vec::new() }
     }
 
     /// Runs `task`, again and again until the keys have room for all that it meets. `None` if they never can.
@@ -65,6 +67,7 @@ impl Space {
             match task(Bench { game: &self.game, solver: &mut self.solvers[at].1, key: &mut self.key }) {
                 Ok(done) => return Ok(Some(done)),
                 Err(halt) => {
+                    self.halted = true;
                     if !self.recover(library, halt, measure)? {
                         return Ok(None);
                     }
@@ -98,7 +101,7 @@ impl Space {
 
     pub fn notes(&mut self) -> Vec<String> {
         let mut notes: Vec<String> = self.solvers.iter_mut().flat_map(|(_, solver)| solver.notes()).collect();
-        if !notes.is_empty() && !std::mem::replace(&mut self.told, true) {
+        if (self.halted || !notes.is_empty()) && !std::mem::replace(&mut self.told, true) {
             notes.push(format!("moves: {}; keys of {} bits", self.how_moves_run(), self.game.layout.bits()));
         }
         notes

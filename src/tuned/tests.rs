@@ -7,13 +7,14 @@ use num_rational::Ratio;
 
 use super::game::{Game, Need};
 use super::library::Library;
-use super::{Tuning, compiled::Images};
+use super::{Tuned, Tuning, Use, compiled::Images};
 use crate::budget::Budget;
 use crate::bundled;
-use crate::interpret::Instance;
+use crate::diagnostic::Error;
 use crate::interpret::tests::program;
+use crate::interpret::{Engine, Instance};
 use crate::ir::{Code, Instr, Packing, Room};
-use crate::model::{Branch, Halt, Moves, Rules};
+use crate::model::{Branch, Halt, Measure, Moves, Rules};
 use crate::program::Program;
 use crate::value::Value;
 
@@ -223,4 +224,17 @@ fn cases_with_other_parameters_share_their_code() {
         compiled(&mut library, &instance, &room, Packing::Tight).unwrap().code.unwrap().0
     });
     assert!(!Arc::ptr_eq(&codes[0], &codes[1]) && Arc::ptr_eq(&codes[1], &codes[2]));
+}
+
+#[test]
+fn a_method_that_a_limit_stops_is_still_told_of() {
+    let rules = "state n: 0.. = 1  move stir(k in 1..2) when n > 0 { n = (n * 48271 + k) % 1_000_000_007 + 1 }";
+    let budget = Budget::default();
+    let instance = Arc::new(Instance::new(&program(rules), &[], &budget).unwrap());
+    let start = instance.start(&[]).unwrap();
+    budget.stop(|| Error::limit("stopped"));
+    let mut engine = Tuned::new(Tuning { fill: Use::Never, ..Tuning::default() });
+    assert!(engine.worth(&instance, &start[0], Measure::Outcome).is_err());
+    let notes = engine.notes();
+    assert!(notes[0].starts_with("search: ") && notes[1].starts_with("moves: "), "{notes:?}");
 }

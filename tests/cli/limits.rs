@@ -32,6 +32,13 @@ fn a_huge_game_stops_at_the_memory_limit() {
 }
 
 #[test]
+fn verbose_counts_the_positions_of_a_small_game_of_chance() {
+    let rules = "players Solo  state n: 0..6 = 0  move roll when n == 0 { random d in 1..6; n = d; gain d }";
+    let run = with_rules(rules, "solve a.game --all --verbose").run().status(0);
+    run.complains("about 7 positions").complains("at the peak");
+}
+
+#[test]
 fn the_answers_before_a_limit_are_printed() {
     let stopped = with_rules(HUGE, "judge a.game --memory 60M --timeout 2m").stdin("0 0 1 0").run().status(3);
     assert_eq!(stopped.stdout, "lose\nlose\n");

@@ -113,6 +113,7 @@ impl Chance {
     /// Solves every position that `at` reaches, and returns its number.
     pub fn solve(&mut self, rules: &dyn Rules, at: &[u64], notes: &mut Notes) -> Result<usize, Halt> {
         self.make_room(1)?;
+        let before: usize = self.places.len();
         let start: usize = self.number(at)?;
         if self.places[start] == SOLVED {
             return Ok(start);
@@ -122,6 +123,8 @@ impl Chance {
             1 => self.walk(rules, start, 1),
             words => self.walk(rules, start, words),
         };
+        // Only whole thousands were counted on the way. The correction may be negative.
+        self.budget.count((self.places.len() % 4096).wrapping_sub(before % 4096) as u64);
         // Whatever a halt leaves on the stack is found again by the next walk that needs it.
         self.stack.nodes.iter().for_each(|node| self.places[node.number as usize] = UNSEEN);
         self.stack.truncate(0);
