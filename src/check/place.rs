@@ -60,7 +60,23 @@ impl<'a> Checker<'a> {
 
     fn stored(&mut self, target: &Expr, value: Expr) -> Result<Expr> {
         self.widen(target, value.ty.clone())?;
-        self.coerce(value, &target.ty, &self.quote(target.span))
+        let filling = self.filling(target, &value);
+        self.coerce(value, &target.ty, &self.quote(target.span)).map_err(|error| match filling {
+            Some(help) => error.note("one value fills a whole array only where the state is declared").help(help),
+            None => error,
+        })
+    }
+
+    /// How to give `value` to every item of `target`, if it is fit for one.
+    fn filling(&self, target: &Expr, value: &Expr) -> Option<String> {
+        let Type::List { item, .. } = &target.ty else { return None };
+        let (array, one) = (self.sources.text(target.span), self.sources.text(value.span));
+        let list = match &**item {
+            item if fits(&value.ty, item) => format!("[{one} for _ in {array}]"),
+            Type::List { item, .. } if fits(&value.ty, item) => format!("[[{one} for _ in row] for row in {array}]"),
+            _ => return None,
+        };
+        Some(format!("to set every item, write `{array} = {list}`"))
     }
 
     /// If `target` is part of a local that is not yet ready to be given a `given`, makes it so for the next round.

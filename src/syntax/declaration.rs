@@ -38,6 +38,13 @@ impl Builder<'_> {
                 DeclarationKind::EndRule { ending, condition: self.expr(parts.due())? }
             }
             Rule::symmetry => match parts.next_if(Rule::name) {
+                Some(name) if parts.peek().is_some() => {
+                    let indices: String = parts.map(|index| index.as_str()).collect();
+                    let row = format!("{}{indices}", name.as_str());
+                    return Err(Error::mistake(format!("`any_order` takes a whole state, but `{row}` is a part of one"))
+                        .at(self.span(&name))
+                        .help(format!("keep it in order in the moves, with `{row} = sorted({row})`; or, if it has two items, write `symmetry {{ {row} = reversed({row}) }}`")));
+                }
                 Some(name) => DeclarationKind::AnyOrder(self.name(name)),
                 None => DeclarationKind::Symmetry(self.block(parts.due())?),
             },

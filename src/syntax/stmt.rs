@@ -26,11 +26,28 @@ impl Builder<'_> {
                             block.push(this.stmt(part)?);
                         }
                     }
+                    Rule::random => block.extend(this.random(statement)?),
                     _ => block.push(this.stmt(statement)?),
                 }
             }
             Ok(block)
         })
+    }
+
+    /// One statement for each binder.
+    fn random(&mut self, pair: Pair) -> Result<Block> {
+        let span = self.span(&pair);
+        let (mut parts, mut binders) = (Parts::of(pair), Vec::new());
+        while let Some(binder) = parts.next_if(Rule::binder) {
+            binders.push(self.binder(binder)?);
+        }
+        let mut weight = self.optional_expr(&mut parts)?;
+        if weight.is_some() && binders.len() > 1 {
+            return Err(Error::mistake("a `weight` belongs to one pick, but this `random` makes several")
+                .at(span)
+                .help("write a `random` for each, or pick them together: `random (a, b) in pairs weight w`"));
+        }
+        Ok(binders.into_iter().map(|binder| Stmt { kind: StmtKind::Random(binder, weight.take()), span }).collect())
     }
 
     /// Also takes a binder, as a `choose`, and one name of a `read`.
@@ -52,7 +69,6 @@ impl Builder<'_> {
             Rule::break_loop => StmtKind::Break,
             Rule::continue_loop => StmtKind::Continue,
             Rule::return_value => StmtKind::Return(self.expr(parts.due())?),
-            Rule::random => StmtKind::Random(self.binder(parts.due())?, self.optional_expr(&mut parts)?),
             Rule::require => StmtKind::Require(self.expr(parts.due())?),
             Rule::ending => {
                 let word = parts.due();
