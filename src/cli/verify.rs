@@ -191,6 +191,9 @@ fn show_agreement(console: &mut Console, report: &Report, rival: Option<&str>) {
     for (count, kind) in kinds.into_iter().filter(|&(count, _)| count > 0) {
         console.say(format!("  {:>width$} {kind}", grouped(count)));
     }
+    if report.few {
+        console.say("That is few cases. `--cases 1000` asks for more, however long they take.");
+    }
 }
 
 fn show_difference(console: &mut Console, difference: &Difference, saved: Option<&str>) {

@@ -60,6 +60,8 @@ pub struct Report {
     pub smallest: u64,
     /// Those were all the cases that the limits allow.
     pub complete: bool,
+    /// A default run tried too few cases to say much.
+    pub few: bool,
     /// The names whose limits had to be made up.
     pub unlimited: BTreeSet<String>,
     pub difference: Option<Difference>,

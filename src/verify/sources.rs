@@ -19,16 +19,38 @@ const DEFAULT_PROCESSES: u64 = 600;
 /// unless a solver is so slow that the time runs out first.
 const WORK: u64 = 1_000_000;
 const TIME: Duration = Duration::from_secs(4);
+/// Fewer cases than this say little, so a half that has not had its share of them gets longer.
+const USEFUL_CASES: u64 = 200;
+const TIME_FOR_FEW: Duration = Duration::from_secs(10);
 /// A half also ends after this many refused cases in a row.
 const MOST_REFUSED: u32 = 20_000;
 const LARGEST_BATCH: usize = 1000;
 const MOST_BATCH_BYTES: usize = 1 << 16;
 
-/// One half of a run. It gathers cases into batches, which grow for as long as the rival stays quick.
+/// The size of the next batch. It grows for as long as the rival stays quick, apart from the time it takes to start.
+pub struct Pace {
+    pub size: usize,
+    /// The shortest run so far, which stands for that time.
+    quickest: Duration,
+}
+
+impl Pace {
+    pub fn new() -> Pace {
+        Pace { size: 1, quickest: Duration::MAX }
+    }
+
+    pub fn record(&mut self, took: Duration, patience: Duration) {
+        self.quickest = self.quickest.min(took);
+        let allowed = (self.quickest * 2).max(self.quickest + patience / 20).min(patience / 2);
+        self.size = if took < allowed { self.size * 2 } else { self.size / 2 }.clamp(1, LARGEST_BATCH);
+    }
+}
+
+/// One half of a run. It gathers cases into batches.
 struct Stage<'s, 'a> {
     bench: &'s mut Bench<'a>,
     batch: Batch,
-    batch_size: usize,
+    pace: Pace,
     tried: u64,
     refused: u32,
     /// Tokens and questions.
@@ -40,7 +62,7 @@ struct Stage<'s, 'a> {
 impl<'s, 'a> Stage<'s, 'a> {
     fn new(bench: &'s mut Bench<'a>) -> Self {
         let (moves_before, began) = (bench.panel.moves, Instant::now());
-        Stage { bench, batch: Batch::default(), batch_size: 1, tried: 0, refused: 0, work: 0, moves_before, began }
+        Stage { bench, batch: Batch::default(), pace: Pace::new(), tried: 0, refused: 0, work: 0, moves_before, began }
     }
 
     fn spent(&self) -> u64 {
@@ -48,7 +70,7 @@ impl<'s, 'a> Stage<'s, 'a> {
     }
 
     fn is_spent(&self) -> bool {
-        self.spent() > WORK || self.began.elapsed() > TIME
+        self.spent() > WORK || self.began.elapsed() > if self.tried < USEFUL_CASES / 2 { TIME_FOR_FEW } else { TIME }
     }
 
     fn wants_more(&self, cases: u64) -> bool {
@@ -65,7 +87,7 @@ impl<'s, 'a> Stage<'s, 'a> {
         if let Some(difference) = self.bench.add(&mut self.batch, case)? {
             return Ok(Some(difference));
         }
-        if self.batch.cases.len() >= self.batch_size || self.batch.bytes >= MOST_BATCH_BYTES {
+        if self.batch.cases.len() >= self.pace.size || self.batch.bytes >= MOST_BATCH_BYTES {
             self.flush()
         } else {
             Ok(None)
@@ -74,8 +96,9 @@ impl<'s, 'a> Stage<'s, 'a> {
 
     fn flush(&mut self) -> Result<Option<Difference>> {
         let (difference, took) = self.bench.submit(std::mem::take(&mut self.batch))?;
-        let size = if took < self.bench.patience / 20 { self.batch_size * 2 } else { self.batch_size / 2 };
-        self.batch_size = size.clamp(1, if matches!(self.bench.format, Cases::One) { 1 } else { LARGEST_BATCH });
+        if !matches!(self.bench.format, Cases::One) {
+            self.pace.record(took, self.bench.patience);
+        }
         Ok(difference)
     }
 }
@@ -94,6 +117,7 @@ pub fn derived(
     if found.is_none() && !exhausted {
         found = random(&mut stage, generator, seed, total - report.smallest, cases.is_none())?;
     }
+    report.few = cases.is_none() && !exhausted && report.smallest + stage.tried < USEFUL_CASES;
     report.unlimited = std::mem::take(&mut generator.unlimited);
     report.complete &= report.unlimited.is_empty() && stage.bench.panel.tally.skipped == 0;
     if report.smallest + stage.tried == 0 {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::compare::{first_difference, within};
+use super::sources::Pace;
 use super::{Plan, Reply, Report, Rival, Source, verify};
 use crate::budget::Budget;
 use crate::diagnostic::Result;
@@ -133,4 +134,17 @@ fn a_claim_answers_only_what_search_cannot_afford() {
     let report = run(&rules, &reference, Some(|numbers| (numbers[0] % 3 > 0).to_string()));
     assert!(report.difference.is_none());
     assert!(report.tally.searched >= 1000 && report.tally.claimed > 50, "{:?}", report.tally);
+}
+
+#[test]
+fn batches_grow_for_a_slow_starter_but_not_for_a_slow_solver() {
+    let size = |start: u64, a_case: u64| {
+        let mut pace = Pace::new();
+        for _ in 0..8 {
+            pace.record(Duration::from_millis(start + a_case * pace.size as u64), Duration::from_secs(5));
+        }
+        pace.size
+    };
+    assert_eq!(size(600, 1), 256);
+    assert!(size(1, 600) <= 4);
 }

@@ -46,6 +46,13 @@ fn the_seed_games_agree_with_their_native_solvers() {
 }
 
 #[test]
+fn a_default_run_with_few_cases_says_so() {
+    let rare = HEAP.replace("1..20", "1..1_000_000_000") + " require stones == 777";
+    zug(["verify", "heap.game"]).file("heap.game", rare).run().status(0).says("That is few cases");
+    assert!(!heap(&[]).status(0).stdout.contains("few"));
+}
+
+#[test]
 fn it_catches_a_missing_calendar_exception() {
     let run = trapped("calendar", "{(9, 30), (11, 30)}", "{(9, 30)}", "--trust");
     assert_eq!(run.says("prints:\n  YES\n").says("prints:\n  NO\n").file("calendar-difference.in"), "1\n1900 11 30\n");
