@@ -25,7 +25,7 @@ pub fn builtin(program: &Program, function: Builtin, arguments: &[Value], first_
         }
         return fold.finish();
     }
-    let grid = || Grid::new(first, first_type);
+    let grid = || Grid::new(first);
     Ok(match function {
         Builtin::Len => Value::Int(first.len() as i64),
         Builtin::Indices => Value::list((0..first.len() as i64).map(Value::Int).collect()),
@@ -68,6 +68,9 @@ pub fn builtin(program: &Program, function: Builtin, arguments: &[Value], first_
         Builtin::Cells => grid()?.cells()?,
         Builtin::Inside => Value::bool(grid()?.inside(&arguments[1])?),
         Builtin::Adjacent => grid()?.adjacent(&arguments[1])?,
+        Builtin::Mirror if !matches!(first_type.item(), Some(Type::List { .. })) => {
+            Value::list(first.items().iter().rev().cloned().collect())
+        }
         Builtin::Mirror => grid()?.mirror(),
         Builtin::Transpose => grid()?.transpose(),
         Builtin::InARow => Value::bool(grid()?.in_a_row(&arguments[1], whole(&arguments[2])?)),

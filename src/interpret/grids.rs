@@ -3,26 +3,23 @@
 use super::arithmetic::whole;
 use super::limits;
 use crate::diagnostic::{Error, Result};
-use crate::program::Type;
 use crate::value::Value;
 
-/// A list of equally long lists. A plain list counts as one row, whose cells are numbers instead of pairs.
+/// A list of equally long lists.
 pub struct Grid<'a> {
     rows: &'a [Value],
     width: usize,
-    flat: bool,
 }
 
 impl<'a> Grid<'a> {
-    pub fn new(value: &'a Value, ty: &Type) -> Result<Grid<'a>> {
-        let flat = !matches!(ty.item(), Some(Type::List { .. }));
-        let rows = if flat { std::slice::from_ref(value) } else { value.items() };
+    pub fn new(value: &'a Value) -> Result<Grid<'a>> {
+        let rows = value.items();
         let width = rows.first().map_or(0, Value::len);
         if let Some(row) = rows.iter().position(|row| row.len() != width) {
             let length = rows[row].len();
             return Err(Error::fault(format!("this is no grid: row 0 has {width} items, but row {row} has {length}")));
         }
-        Ok(Grid { rows, width, flat })
+        Ok(Grid { rows, width })
     }
 
     fn get(&self, (row, column): (i64, i64)) -> Option<&Value> {
@@ -34,19 +31,16 @@ impl<'a> Grid<'a> {
     }
 
     fn place(cell: &Value) -> Result<(i64, i64)> {
-        match cell.items() {
-            [row, column] => Ok((whole(row)?, whole(column)?)),
-            _ => Ok((0, whole(cell)?)),
-        }
+        Ok((whole(&cell.items()[0])?, whole(&cell.items()[1])?))
     }
 
-    fn cell(&self, (row, column): (i64, i64)) -> Value {
-        if self.flat { Value::Int(column) } else { Value::tuple(vec![Value::Int(row), Value::Int(column)]) }
+    fn cell((row, column): (i64, i64)) -> Value {
+        Value::tuple(vec![Value::Int(row), Value::Int(column)])
     }
 
     pub fn cells(&self) -> Result<Value> {
         limits::items(self.rows.len() as u128 * self.width as u128)?;
-        Ok(Value::list(self.places().map(|place| self.cell(place)).collect()))
+        Ok(Value::list(self.places().map(Grid::cell).collect()))
     }
 
     pub fn inside(&self, cell: &Value) -> Result<bool> {
@@ -57,14 +51,12 @@ impl<'a> Grid<'a> {
         let (row, column) = Grid::place(cell)?;
         let around = [(-1, 0), (0, -1), (0, 1), (1, 0)]
             .map(|(down, right)| (row.saturating_add(down), column.saturating_add(right)));
-        Ok(Value::list(
-            around.into_iter().filter(|&near| self.get(near).is_some()).map(|near| self.cell(near)).collect(),
-        ))
+        Ok(Value::list(around.into_iter().filter(|&near| self.get(near).is_some()).map(Grid::cell).collect()))
     }
 
     pub fn mirror(&self) -> Value {
         let reversed = |row: &Value| Value::list(row.items().iter().rev().cloned().collect());
-        if self.flat { reversed(&self.rows[0]) } else { Value::list(self.rows.iter().map(reversed).collect()) }
+        Value::list(self.rows.iter().map(reversed).collect())
     }
 
     pub fn transpose(&self) -> Value {
