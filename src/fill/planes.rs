@@ -12,6 +12,9 @@ use super::trace::{Target, Verdict};
 /// A run of more picks than this is better served by a range fold.
 const LONGEST_RUN: i64 = 64;
 
+/// Words in a cache line.
+const LINE: usize = 8;
+
 /// What the planes stand for. Either way, a position has a plane's bit if any of its moves does.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Meaning {
@@ -40,8 +43,9 @@ pub struct Planes {
 
 #[derive(Default)]
 struct Row {
-    /// One plane after another.
+    /// One plane after another, from `origin` on. Each starts a cache line, so that rows line up with each other.
     words: Vec<u64>,
+    origin: usize,
     /// For each plane, a word from which on every bit is set. Results spread along a row and then stay, so this often
     /// saves most of the work.
     full_from: [usize; 3],
@@ -63,6 +67,13 @@ struct Shifted<'a> {
     words: &'a [u64],
     shift: u32,
     invert: u64,
+}
+
+impl Shifted<'_> {
+    #[inline(always)]
+    fn funnel(self, low: u64, high: u64) -> u64 {
+        (low >> self.shift | high << 1 << (63 - self.shift)) ^ self.invert
+    }
 }
 
 impl Meaning {
@@ -90,7 +101,7 @@ impl Meaning {
 
 impl Planes {
     pub fn new(meaning: Meaning, width: i64, rolling: Option<usize>) -> Planes {
-        let (words, rows, sources) = (width as usize / 64 + 3, VecDeque::new(), Vec::new());
+        let (words, rows, sources) = ((width as usize / 64 + 3).next_multiple_of(LINE), VecDeque::new(), Vec::new());
         Planes { meaning, width, words, rows, first_row: 0, newest: 0, filled: 0, window: 1, rolling, sources }
     }
 
@@ -105,8 +116,9 @@ impl Planes {
             stretch.budget.reserve(8 * size)?;
         }
         let (words, was_full_from) =
-            spare.map_or_else(|| (vec![0; size], [usize::MAX; 3]), |row| (row.words, row.full_from));
-        self.rows.push_back(Row { words, full_from: [0; 3], was_full_from });
+            spare.map_or_else(|| (vec![0; size + LINE], [usize::MAX; 3]), |row| (row.words, row.full_from));
+        let origin = words.as_ptr().addr().wrapping_neg() / 8 % LINE;
+        self.rows.push_back(Row { words, origin, full_from: [0; 3], was_full_from });
         self.newest = stretch.start;
         Ok(stretch.budget.poll()?)
     }
@@ -126,7 +138,7 @@ impl Planes {
     #[inline]
     fn bits(&self, index: i64) -> Result<u8, Snag> {
         let (row, cell) = self.locate(index)?;
-        let (words, cell) = (&self.rows[row].words, cell as usize + 64);
+        let (words, cell) = (&self.rows[row].words[self.rows[row].origin..], cell as usize + 64);
         let bit = |plane: usize| ((words[plane * self.words + cell / 64] >> (cell % 64) & 1) as u8) << plane;
         Ok((0..self.meaning.planes()).map(bit).sum())
     }
@@ -169,7 +181,8 @@ impl Planes {
     fn shifted(&self, source: Source, plane: usize, words: &Range<usize>) -> Shifted<'_> {
         let (plane, inverted) = self.meaning.through(plane, source.again);
         let bit = (64 * words.start as i64 + source.offset) as usize;
-        let words = &self.rows[source.row].words[plane * self.words + bit / 64..][..=words.len()];
+        let row = &self.rows[source.row];
+        let words = &row.words[row.origin + plane * self.words + bit / 64..][..=words.len()];
         Shifted { words, shift: bit as u32 % 64, invert: if inverted { u64::MAX } else { 0 } }
     }
 
@@ -185,7 +198,8 @@ impl Planes {
     /// Writes the `cells` of one plane. Whole words are written, and the next stretch writes again what spills past them.
     fn write(&self, row: &mut Row, plane: usize, cells: Range<i64>, constant: bool) {
         let (start, end) = ((cells.start / 64 + 1) as usize, ((cells.end - 1) / 64 + 2) as usize);
-        let (words, earlier) = (&mut row.words[plane * self.words..][..self.words], (1_u64 << (cells.start % 64)) - 1);
+        let (words, earlier) =
+            (&mut row.words[row.origin + plane * self.words..][..self.words], (1_u64 << (cells.start % 64)) - 1);
         let (kept, mut full) =
             (words[start] & earlier, if constant { start } else { self.full_from(plane).clamp(start, end) });
         if self.sources.is_empty() {
@@ -244,12 +258,20 @@ impl Table for Planes {
 
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn combine(target: &mut [u64], a: &Shifted, b: &Shifted, keep: bool) {
-    let (a, b, count) = (*a, *b, target.len());
-    let (a_low, a_high, b_low, b_high) =
-        (&a.words[..count], &a.words[1..=count], &b.words[..count], &b.words[1..=count]);
-    let funnel = |low: u64, high: u64, by: Shifted| (low >> by.shift | high << 1 << (63 - by.shift)) ^ by.invert;
+    let (a, b) = if a.shift == 0 { (*b, *a) } else { (*a, *b) };
+    let head = (target.as_ptr().addr().wrapping_neg() / 8 % LINE).min(target.len());
+    let (head_words, rest) = target.split_at_mut(head);
+    for (at, word) in head_words.iter_mut().enumerate() {
+        *word = if keep { *word } else { 0 }
+            | a.funnel(a.words[at], a.words[at + 1])
+            | b.funnel(b.words[at], b.words[at + 1]);
+    }
+    let count = rest.len();
+    let (a_low, a_high) = (&a.words[head..][..count], &a.words[head + 1..][..count]);
+    let (b_low, b_high) = (&b.words[head..][..count], &b.words[head + 1..][..count]);
+    // The compiler makes a loop of its own for each way that these two conditions can fall.
     for at in 0..count {
-        let bits = funnel(a_low[at], a_high[at], a) | funnel(b_low[at], b_high[at], b);
-        target[at] = if keep { target[at] | bits } else { bits };
+        let second = if b.shift == 0 { b_low[at] ^ b.invert } else { b.funnel(b_low[at], b_high[at]) };
+        rest[at] = if keep { rest[at] } else { 0 } | a.funnel(a_low[at], a_high[at]) | second;
     }
 }
