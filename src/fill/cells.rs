@@ -8,9 +8,6 @@ use super::trace::{Target, Verdict};
 
 /// About how many cells are filled between looks at the clock and the window.
 const BATCH: i64 = 512;
-/// A table that has filled this many cells one by one, and still has hours of them to go, gives up.
-const PATIENCE: i64 = 1 << 26;
-const HOPELESS: i64 = 1 << 40;
 
 /// How a cell's value follows from earlier ones.
 pub trait Recurrence: Send {
@@ -157,6 +154,10 @@ impl<R: Recurrence> Table for Cells<R> {
         self.base + self.cells.len() as i64
     }
 
+    fn effort(&self) -> i64 {
+        self.appended
+    }
+
     fn extend(&mut self, stretch: &Stretch, goal: i64) -> Result<(), Snag> {
         if stretch.earliest < self.base {
             self.recall(stretch.earliest)?;
@@ -167,9 +168,6 @@ impl<R: Recurrence> Table for Cells<R> {
         let may_repeat = R::REPEATS && self.shortcuts.periods && stretch.length > 2 * batch && stretch.is_uniform();
         let (mut done, mut next_look) = (0, batch);
         while done < stretch.length && self.filled() <= goal {
-            if goal - self.filled() > HOPELESS && self.appended > PATIENCE {
-                return Err(Snag::Wasteful);
-            }
             self.appended += batch.min(stretch.length - done) * lanes;
             let steps = done..stretch.length.min(done + batch);
             self.make_room(((steps.end - done) * lanes) as usize, stretch)?;

@@ -25,7 +25,6 @@ mod trace;
 pub use table::Shortcuts;
 
 use crate::budget::Budget;
-use crate::diagnostic::Result;
 use crate::ir::{Code, Data};
 use crate::model::{Measure, Outcome, Worth};
 use frame::Frame;
@@ -40,6 +39,8 @@ const MOST_SNAGS: u32 = 12;
 /// A table of more cells than this is filled again for an earlier cell, rather than kept whole.
 const MOST_KEPT: i64 = 1 << 28;
 
+/// A fill that would take more advances than this, which is hours, gives up.
+const MOST_SLICES: i64 = 1 << 16;
 /// Tracing this many instructions takes about as long as compiling does.
 const WORK_OF_COMPILING: f64 = 1e6;
 
@@ -83,12 +84,16 @@ pub struct Options {
     pub budget: Budget,
 }
 
+pub enum Progress {
+    Answer(Worth),
+    Unfinished,
+    Impossible,
+}
+
 /// How large a fill would be.
 pub struct Estimate {
-    pub cells: f64,
-    /// About as many as the moves that it looks at.
+    /// About how many moves it looks at.
     pub effort: f64,
-    pub one_row: bool,
     /// Whether it may be much faster than a cell at a time.
     pub has_shortcut: bool,
 }
@@ -103,7 +108,7 @@ impl Planner {
 
     fn parts<'a>(&'a mut self, data: &'a Data) -> (Tracer<'a>, &'a mut Buffers) {
         let Planner { script, ended, registers, buffers, .. } = self;
-        (Tracer { script, data, ended: *ended, registers, work: 0 }, buffers)
+        (Tracer { script, data, ended: *ended, registers, work: 0, patience: u64::MAX }, buffers)
     }
 }
 
@@ -157,13 +162,8 @@ impl Fill {
         let (sweep, plan) = (self.sweep.as_ref()?, planner.plan.as_ref()?.0.as_ref()?);
         let cells = (sweep.frame.index(point)? - sweep.filled).max(0) as f64;
         let on_bits = matches!(self.measure, Measure::Outcome | Measure::Possible);
-        let one_row = sweep.frame.has_one_row();
-        Some(Estimate {
-            cells,
-            effort: cells * (plan.arrows + plan.work),
-            one_row,
-            has_shortcut: one_row || plan.rows_apart && on_bits,
-        })
+        let has_shortcut = sweep.frame.has_one_row() || plan.rows_apart && on_bits;
+        Some(Estimate { effort: cells * (plan.arrows + plan.work), has_shortcut })
     }
 
     /// Widens the box of starts, with room to spare so that it is seldom widened again.
@@ -211,8 +211,8 @@ impl Fill {
         sweep
     }
 
-    /// `None` if the fill cannot tell.
-    pub fn worth(&mut self, planner: &mut Planner, point: &[i64]) -> Result<Option<Worth>> {
+    /// Works towards `point` for a fraction of a second.
+    pub fn advance(&mut self, planner: &mut Planner, point: &[i64]) -> Progress {
         while self.prepare(planner, point).is_some() {
             let Some((index, sweep)) = self.sweep.as_mut().and_then(|sweep| Some((sweep.frame.index(point)?, sweep)))
             else {
@@ -228,22 +228,26 @@ impl Fill {
             };
             let goal = (index + ahead).min(sweep.frame.last());
             let advanced = sweep.advance(goal, &mut tracer, buffers, &self.options.budget, !self.options.eager);
-            match advanced.map(|()| sweep.table.cell(index)) {
-                Ok(Cell::Known(value)) => return Ok(Some(self.decode(value))),
-                Ok(Cell::Unknown) => break,
-                Ok(Cell::Dropped) => self.recover(planner, Snag::Dropped, index)?,
-                Err(snag) => self.recover(planner, snag, index)?,
+            let (left, done) = (index - sweep.filled, sweep.filled - filled);
+            match advanced.map(|()| (left < 0).then(|| sweep.table.cell(index))) {
+                Ok(Some(Cell::Known(value))) => return Progress::Answer(self.decode(value)),
+                Ok(Some(Cell::Unknown)) => break,
+                Ok(Some(Cell::Dropped)) => self.recover(planner, Snag::Dropped, index),
+                Ok(None) if left / MOST_SLICES < done => return Progress::Unfinished,
+                Ok(None) => self.recover(planner, Snag::Wasteful, index),
+                Err(snag) => self.recover(planner, snag, index),
             }
         }
-        Ok(None)
+        Progress::Impossible
     }
 
-    fn recover(&mut self, planner: &mut Planner, snag: Snag, index: i64) -> Result<()> {
+    fn recover(&mut self, planner: &mut Planner, snag: Snag, index: i64) {
         let filled = self.sweep.take().map_or(0, |sweep| sweep.filled);
         let shortcuts = &mut self.options.shortcuts;
         self.snags += 1;
         match snag {
-            Snag::Limit(error) => return Err(error),
+            // Search may well need less memory. If it is time that has run out, search will say so.
+            Snag::Limit => self.snags = MOST_SNAGS,
             Snag::Disorder(point) => {
                 planner.plan = None;
                 planner.tried.push(point);
@@ -254,7 +258,6 @@ impl Fill {
             Snag::Dropped => shortcuts.periods = false,
             Snag::Wasteful => self.snags = MOST_SNAGS,
         }
-        Ok(())
     }
 
     pub fn describe(&self) -> String {

@@ -11,13 +11,14 @@ pub struct Pieces<K: Kind> {
     /// The first cell of each piece, and its value.
     pieces: Vec<(i64, K::Value)>,
     filled: i64,
+    steps: i64,
     /// Without `again`, and with it.
     records: [Records; 2],
 }
 
 impl<K: Kind> Pieces<K> {
     pub fn new() -> Pieces<K> {
-        Pieces { pieces: Vec::with_capacity(16), filled: 0, records: [Records::new(1), Records::new(1)] }
+        Pieces { pieces: Vec::with_capacity(16), filled: 0, steps: 0, records: [Records::new(1), Records::new(1)] }
     }
 
     fn piece(&self, index: i64) -> usize {
@@ -53,9 +54,14 @@ impl<K: Kind> Table for Pieces<K> {
         self.filled
     }
 
+    fn effort(&self) -> i64 {
+        16 * self.steps
+    }
+
     fn extend(&mut self, stretch: &Stretch, goal: i64) -> Result<(), Snag> {
         let (stencil, end) = (&stretch.lanes[0], stretch.start + stretch.length);
         while self.filled < end && self.filled <= goal {
+            self.steps += 1;
             let step = self.filled - stretch.start;
             let (mut value, mut lasts) = match stencil.verdict {
                 Verdict::Ended(ending) => (K::ended(ending.after(step)), if ending.is_flat() { i64::MAX } else { 1 }),

@@ -6,15 +6,17 @@ use super::frame::Order;
 use super::trace::{Gain, Stencil, Target, Tracer, Walk};
 
 const SAMPLES: usize = 48;
+/// Rules whose samples take more steps to trace than this get no fill.
+const PLANNING_WORK: u64 = 1 << 22;
 /// One traced instruction costs about a third of what search spends on a move.
 pub const WORK_PER_MOVE: f64 = 3.0;
 const MOST_LANES: f64 = 4096.0;
 /// With this few lanes the axis goes first if it can, so that the fill may find a period.
 const FEW_LANES: f64 = 64.0;
-/// The fill may look this far for the end of an open range.
-const OPEN_END: i64 = 1 << 59;
+/// A range that goes on further than this is taken as open.
+const WIDE_RANGE: u64 = 1 << 32;
 /// How far a box reaches along a range in which no end was found.
-pub const ENDLESS: i64 = OPEN_END / 4;
+pub const ENDLESS: i64 = 1 << 57;
 
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -42,6 +44,7 @@ pub fn cells(bounds: &[(i64, i64)]) -> f64 {
 /// `whole` is the range of each coordinate, `asked` the box around the starts, and `tried` has the points at which
 /// earlier plans went wrong.
 pub fn plan(tracer: &mut Tracer, whole: &[(i64, i64)], asked: &[(i64, i64)], tried: &[Vec<i64>]) -> Option<Plan> {
+    tracer.patience = tracer.work + PLANNING_WORK;
     // Moves are first sampled near the starts, to see which way play goes, and then all over where it goes.
     let near = |(&(low, high), &(from, to)): (&(i64, i64), &(i64, i64))| (low.max(from - 64), high.min(to + 64));
     let mut bounds: Vec<(i64, i64)> = whole.iter().zip(asked).map(near).collect();
@@ -66,7 +69,8 @@ pub fn plan(tracer: &mut Tracer, whole: &[(i64, i64)], asked: &[(i64, i64)], tri
         let pays = work <= moves * WORK_PER_MOVE / (1 << whole.len().saturating_sub(2)) as f64;
         Some(Plan { order, drifts: drifts.clone(), rows_apart, stretching, work, pays, arrows })
     });
-    plans.min_by(|a, b| a.work.total_cmp(&b.work))
+    let best = plans.min_by(|a, b| a.work.total_cmp(&b.work));
+    best.filter(|_| tracer.work < tracer.patience)
 }
 
 impl Plan {
@@ -77,9 +81,9 @@ impl Plan {
 }
 
 fn reach(tracer: &mut Tracer, drifts: &[[bool; 2]], whole: &[(i64, i64)], asked: &[(i64, i64)]) -> Vec<(i64, i64)> {
-    let mut end = |coordinate: usize, sign: i64, moves: bool, limit: i64, start: i64| match limit.abs() {
-        _ if !moves => start,
-        0..OPEN_END => limit,
+    let mut end = |coordinate: usize, sign: i64, moves: bool, limit: i64, start: i64| match moves {
+        false => start,
+        _ if limit.abs_diff(start) < WIDE_RANGE => limit,
         _ => open_end(tracer, whole, asked, coordinate, sign, start),
     };
     let ranges = drifts.iter().zip(whole).zip(asked).enumerate();

@@ -225,6 +225,10 @@ impl Table for Planes {
         self.filled
     }
 
+    fn effort(&self) -> i64 {
+        self.filled / 64
+    }
+
     fn extend(&mut self, stretch: &Stretch, _: i64) -> Result<(), Snag> {
         if self.rows.is_empty() || stretch.start == self.newest + self.width {
             self.begin_row(stretch)?;

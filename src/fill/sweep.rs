@@ -17,6 +17,9 @@ use crate::model::Measure;
 /// Tracing may cost this much more than search would before the sweep gives up.
 const PATIENCE: f64 = 4_000_000.0;
 
+/// How much effort one advance makes at most, give or take a batch.
+const SLICE: i64 = 1 << 25;
+
 pub struct Sweep {
     pub frame: Frame,
     pub table: Box<dyn Table>,
@@ -55,7 +58,7 @@ impl Sweep {
         Sweep { frame, table, filled: 0 }
     }
 
-    /// Fills the cells up to and including `goal`. With `thrifty`, it gives up once it is slower than search.
+    /// Fills the cells up to and including `goal`, or for one [`SLICE`]. With `thrifty`, it gives up once it is slower than search.
     pub fn advance(
         &mut self,
         goal: i64,
@@ -69,7 +72,8 @@ impl Sweep {
         point.resize(frame.bounds.len(), 0);
         lanes.resize_with(width as usize, Stencil::default);
         let (work, mut moves, mut counted) = (tracer.work, 0.0, self.filled);
-        while self.filled <= goal {
+        let effort = self.table.effort() + SLICE;
+        while self.filled <= goal && self.table.effort() < effort {
             let (start, mut steps) = (self.filled, FURTHEST);
             for (index, stencil) in (start..).zip(lanes.iter_mut()) {
                 steps = steps.min(frame.point(index, point));
@@ -91,7 +95,7 @@ impl Sweep {
             }
             self.table.extend(
                 &Stretch { start, length: steps + 1, lanes, reach, earliest, data: tracer.data, budget },
-                goal,
+                goal.min(start + SLICE / 4),
             )?;
             moves += (picks + width as f64) * (steps + 1) as f64;
             if thrifty && (tracer.work - work) as f64 > PATIENCE + 2.0 * WORK_PER_MOVE * moves {

@@ -39,6 +39,9 @@ pub trait Table: Send {
     /// How many cells have been filled.
     fn filled(&self) -> i64;
 
+    /// The work done so far, in cells filled one by one.
+    fn effort(&self) -> i64;
+
     /// Fills the stretch, or enough of it to pass the cell `goal`.
     fn extend(&mut self, stretch: &Stretch, goal: i64) -> Result<(), Snag>;
 
@@ -71,14 +74,15 @@ pub enum Snag {
     Unsuited,
     /// A cell is needed that has been dropped.
     Dropped,
-    /// The stencils are so short that search is faster, or the fill would never finish.
+    /// The stencils are so short that search is faster.
     Wasteful,
-    Limit(Error),
+    /// Memory or time has run out.
+    Limit,
 }
 
 impl From<Error> for Snag {
-    fn from(error: Error) -> Snag {
-        Snag::Limit(error)
+    fn from(_: Error) -> Snag {
+        Snag::Limit
     }
 }
 

@@ -98,6 +98,8 @@ pub struct Tracer<'a> {
     pub registers: &'a mut Registers,
     /// How many steps have been run.
     pub work: u64,
+    /// Once that many have, loops end in an unknown verdict.
+    pub patience: u64,
 }
 
 /// Where to trace: from `point`, along `axis` in the direction `sign`, for at most `steps` more positions.
@@ -128,6 +130,7 @@ impl Tracer<'_> {
         let count = at.len();
         let mut view = View { at, per_step: &mut per_step[..count], per_pick: &mut per_pick[..count] };
         let (mut next, mut first, mut run_start, mut work) = (0, false, 0, 0);
+        let fuel = FUEL.min(self.patience.saturating_sub(self.work));
         let flag = |holds: bool| Affine::flat(holds.into());
         let verdict = loop {
             (next, work) = (next + 1, work + 1);
@@ -176,7 +179,7 @@ impl Tracer<'_> {
                 }
                 Step::EmitNothing => {}
                 Step::BailIf(condition) if !view.holds(condition, region) => {}
-                Step::Repeat(to) if work < FUEL => next = to as usize,
+                Step::Repeat(to) if work < fuel => next = to as usize,
                 Step::Jump(to) => next = to as usize,
                 Step::Branch(condition, yes, no) => {
                     next = if view.holds(condition, region) { yes } else { no } as usize

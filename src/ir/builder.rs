@@ -3,7 +3,7 @@
 use ahash::AHashMap;
 
 use super::interval::Interval;
-use super::masks::Pattern;
+use super::masks::{Pattern, Test};
 use super::{Block, BlockId, Code, Exit, Instr, Op, Operand, Pure, Reg};
 use Operand::Const;
 
@@ -18,7 +18,11 @@ pub struct Builder {
 }
 
 struct Register {
+    /// Holds wherever the value is used. One that is computed ahead of its guard, or stands beside a `none`, may be
+    /// anything at all, so nothing that is used may depend on its range.
     range: Interval,
+    /// It is 0 or 1 even then.
+    is_bit: bool,
     source: Option<Pure>,
     pattern: Option<Pattern>,
 }
@@ -113,7 +117,7 @@ impl Builder {
     }
 
     pub fn register(&mut self, range: Interval) -> Reg {
-        self.registers.push(Register { range, source: None, pattern: None });
+        self.registers.push(Register { range, is_bit: false, source: None, pattern: None });
         self.registers.len() as Reg - 1
     }
 
@@ -143,6 +147,10 @@ impl Builder {
         if let Operand::Reg(reg) = value { Some(&self.registers[reg as usize]) } else { None }
     }
 
+    fn is_bit(&self, value: Operand) -> bool {
+        matches!(value, Const(0 | 1)) || self.known(value).is_some_and(|register| register.is_bit)
+    }
+
     pub(super) fn source(&self, value: Operand) -> Option<Pure> {
         self.known(value)?.source
     }
@@ -152,7 +160,11 @@ impl Builder {
     }
 
     pub(super) fn set_pattern(&mut self, value: Operand, pattern: Pattern) -> Operand {
-        if let Operand::Reg(reg) = value {
+        // A register that is older than the word may be used where the word has not been computed.
+        let (Pattern::Cell { word, .. } | Pattern::Test(Test { word, .. })) = pattern;
+        if let Operand::Reg(reg) = value
+            && !matches!(word, Operand::Reg(word) if word >= reg)
+        {
             self.registers[reg as usize].pattern.get_or_insert(pattern);
         }
         value
@@ -165,6 +177,12 @@ impl Builder {
         self.once(Work::Pure(source), |builder| {
             builder.define(range, |to| Instr::Pure(to, source));
             let last = builder.registers.len() - 1;
+            builder.registers[last].is_bit = match source {
+                Pure::Binary(Op::Eq | Op::Ne | Op::Lt | Op::Le, ..) => true,
+                Pure::Binary(Op::And, a, b) => builder.is_bit(a) || builder.is_bit(b),
+                Pure::Binary(Op::Or | Op::Xor, a, b) | Pure::Select(_, a, b) => builder.is_bit(a) && builder.is_bit(b),
+                _ => false,
+            };
             builder.registers[last].source = Some(source);
             Operand::Reg(last as Reg)
         })
@@ -232,10 +250,10 @@ impl Builder {
             (Const(0), ..) => no,
             (Const(_), ..) => yes,
             _ if yes == no => yes,
-            (_, Const(1), _) if range == Interval::BOOL => self.op(Op::Or, condition, no),
+            (_, Const(1), _) if self.is_bit(no) => self.op(Op::Or, condition, no),
             (_, _, Const(0)) if range == Interval::BOOL => self.op(Op::And, condition, yes),
             _ if range == Interval::BOOL && no == condition => self.op(Op::And, condition, yes),
-            _ if range == Interval::BOOL && self.not(no) == condition => self.op(Op::Or, no, yes),
+            _ if self.is_bit(yes) && self.is_bit(no) && self.not(no) == condition => self.op(Op::Or, no, yes),
             _ => {
                 let condition = self.group_lines(condition);
                 self.pure(Pure::Select(condition, yes, no), range)

@@ -24,7 +24,7 @@ pub enum Pattern {
 /// `word & mask == wanted`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Test {
-    word: Operand,
+    pub word: Operand,
     mask: u64,
     wanted: u64,
 }
@@ -49,7 +49,7 @@ impl Builder {
     pub fn cell(&mut self, word: Operand, shift: Operand, bits: u32, bias: i64) -> Operand {
         let value = self.field(word, shift, bits, bias);
         match shift {
-            Const(shift) if value != word && bits > 0 && (shift as u32).is_multiple_of(bits) => {
+            Const(shift) if bits > 0 && (shift as u32).is_multiple_of(bits) => {
                 self.set_pattern(value, Pattern::Cell { word, shift: shift as u32, bits, bias })
             }
             _ => value,

@@ -20,6 +20,8 @@ pub fn players_are_alike(program: &Program) -> Option<Vec<StateId>> {
         match &expr.kind {
             ExprKind::State(_) => uses += usize::from(is_owned(expr)),
             ExprKind::Me | ExprKind::Opponent => {}
+            // It can show a player's name.
+            ExprKind::Text(_) => alike = false,
             ExprKind::Local(_) | ExprKind::If { .. } | ExprKind::Call(..) if expr.ty == Type::Player => {}
             _ => alike &= !names_player(&expr.ty),
         }

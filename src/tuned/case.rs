@@ -7,7 +7,7 @@ use super::Use;
 use super::library::Library;
 use super::space::Space;
 use crate::diagnostic::Result;
-use crate::fill::{Fill, Options, Planner};
+use crate::fill::{Fill, Options, Planner, Progress};
 use crate::interpret::{Engine, Instance, Position};
 use crate::ir::{Layout, Packing, Room};
 use crate::model::{Census, End, Field, Halt, Measure, Moves, Rules, Traits, Worth};
@@ -19,8 +19,8 @@ use crate::value::Value;
 const MOST_COORDINATES: usize = 6;
 /// A fill that looks at no more moves than this is not worth a second thought.
 const SMALL_EFFORT: f64 = 500_000.0;
-/// No fill of several rows is larger.
-const MOST_CELLS: f64 = 1e12;
+/// While a fill is under way, search looks at no more branches than this, so that it takes little memory.
+const LONGEST_PROBE: u64 = 1 << 20;
 /// Tables that have seen this many positions are dropped when other parameters are asked about.
 const LARGE: u64 = 1 << 20;
 
@@ -127,28 +127,48 @@ impl Case {
         let Some(estimate) = filler.fill.prepare(&mut planner, bytemuck::cast_slice(&filler.key)) else {
             return Ok(None);
         };
-        if estimate.cells > MOST_CELLS && !estimate.one_row {
-            return Ok(None);
-        }
-        // Play may reach only a sliver of a large box, so search first gets a fraction of the time that the fill needs.
-        if library.tuning.fill != Use::Always && estimate.effort > SMALL_EFFORT.max(2.0 * planner.outran_search) {
-            let share =
-                if estimate.has_shortcut { (estimate.effort / 512.0).min(2e4) } else { estimate.effort / 1024.0 };
-            let (allowed, spent) = ((share as u64).saturating_sub(filler.probed), AtomicU64::new(0));
-            let found = self.in_space(library, at, measure, |bench| {
-                bench.game.key(at, bench.key)?;
-                bench.solver.probe(&Metered { rules: bench.game, branches: &spent }, bench.key, allowed)
-            })?;
-            self.fills[index].1.iter_mut().for_each(|filler| filler.probed += spent.load(Ordering::Relaxed));
-            if let Some(Some(worth)) = found {
+        // Play may reach only a sliver of a large box, so search gets a fraction of the time that the fill takes.
+        let wary = library.tuning.fill != Use::Always;
+        let mut share =
+            if estimate.has_shortcut { (estimate.effort / 512.0).min(2e4) } else { estimate.effort / 1024.0 } as u64;
+        share = share.min(LONGEST_PROBE).saturating_sub(filler.probed);
+        let mut probing = wary && estimate.effort > SMALL_EFFORT.max(2.0 * planner.outran_search);
+        loop {
+            if probing && let Some(worth) = self.probe(library, at, (measure, index), share)? {
                 return Ok(Some(worth));
             }
-            planner.outran_search = estimate.effort;
+            let Some(filler) = &mut self.fills[index].1 else { return Ok(None) };
+            match filler.fill.advance(&mut planner, bytemuck::cast_slice(&filler.key)) {
+                Progress::Answer(worth) => {
+                    filler.untold = true;
+                    planner.outran_search = planner.outran_search.max(estimate.effort);
+                    return Ok(Some(worth));
+                }
+                Progress::Unfinished => {
+                    filler.untold = true;
+                    share = (2 * share).clamp(LONGEST_PROBE / 8, 2 * LONGEST_PROBE);
+                }
+                Progress::Impossible => return Ok(None),
+            }
+            probing = wary && share <= LONGEST_PROBE;
         }
-        let Some(filler) = &mut self.fills[index].1 else { return Ok(None) };
-        let worth = filler.fill.worth(&mut planner, bytemuck::cast_slice(&filler.key));
-        filler.untold |= !matches!(worth, Ok(None));
-        worth
+    }
+
+    /// Lets search try for about this many branches, on the account of one of the fills.
+    fn probe(
+        &mut self,
+        library: &mut Library,
+        at: &Position,
+        (measure, fill): (Measure, usize),
+        branches: u64,
+    ) -> Result<Option<Worth>> {
+        let spent = AtomicU64::new(0);
+        let found = self.in_space(library, at, measure, |bench| {
+            bench.game.key(at, bench.key)?;
+            bench.solver.probe(&Metered { rules: bench.game, branches: &spent }, bench.key, branches)
+        })?;
+        self.fills[fill].1.iter_mut().for_each(|filler| filler.probed += spent.load(Ordering::Relaxed));
+        Ok(found.flatten())
     }
 
     pub fn census(&mut self, library: &mut Library, starts: &[Position], measure: Option<Measure>) -> Result<Census> {

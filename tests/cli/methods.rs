@@ -93,3 +93,15 @@ fn an_item_of_an_array_may_leave_its_range_during_a_move() {
     assert_eq!((&done.json()["grundy"], &done.json()["positions"]), (&3.into(), &4_u64.pow(7).into()));
     done.complains("moves: compiled;");
 }
+
+#[test]
+fn the_engines_agree_on_rules_that_are_awkward_to_speed_up() {
+    for entry in fs::read_dir(repository("tests/awkward")).unwrap() {
+        let path = entry.unwrap().path().display().to_string();
+        let rules = fs::read_to_string(&path).unwrap();
+        let question = rules.lines().find_map(|line| line.strip_prefix("# ask: ")).unwrap();
+        let answer =
+            |engine: &str| zug(["eval", &path, question, "--engine", engine, "--memory", "2G"]).run().status(0).stdout;
+        assert_eq!(answer("tuned"), answer("reference"), "{path}");
+    }
+}

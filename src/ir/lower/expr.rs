@@ -3,9 +3,8 @@
 use std::rc::Rc;
 
 use super::flow::{Label, Var};
-use super::rounds::{Purpose, Rounds};
 use super::sym::Lazy;
-use super::{Given, LARGEST_CODE, Lowered, Lowerer, Sym, unsupported};
+use super::{Given, Lowered, Lowerer, Sym, unsupported};
 use crate::diagnostic::Result;
 use crate::interpret;
 use crate::ir::{Op, Operand};
@@ -31,6 +30,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn expr(&mut self, expr: &Expr) -> Lowered<Sym> {
+        self.step()?;
         match &expr.kind {
             ExprKind::Literal(value) => Sym::of(value, &expr.ty),
             ExprKind::Global(global) => match &self.given[*global] {
@@ -54,13 +54,11 @@ impl Lowerer<'_> {
             ExprKind::Range(low, high) => Ok(Sym::Range(self.int(low)?, self.int(high)?)),
             ExprKind::Comprehension { .. } => {
                 let lazy = self.lazy(expr)?;
-                if matches!(expr.ty, Type::Set(_)) {
-                    return self.collection(&lazy, &expr.ty);
+                if self.use_heap && !matches!(expr.ty, Type::Set(_)) {
+                    self.ordered(&lazy)
+                } else {
+                    self.collection(&lazy, &expr.ty)
                 }
-                // It may never be looped over to its end, but a fault anywhere in it must be met.
-                let rounds = Rounds { purpose: Purpose::Compute, carried: &[], until: None };
-                self.each(&lazy, rounds, &mut |_, _| Ok(()))?;
-                Ok(lazy)
             }
             ExprKind::Not(operand) => self.int(operand).map(|holds| Sym::Int(self.code.not(holds))),
             ExprKind::Negate(operand) => self.expr(operand).and_then(|value| self.negated(&value)),
@@ -126,9 +124,6 @@ impl Lowerer<'_> {
     }
 
     fn call(&mut self, function: FunctionId, args: Vec<Sym>) -> Lowered<Sym> {
-        if self.code.size() > LARGEST_CODE {
-            return unsupported("rules that unroll to too much code");
-        }
         let (function, caller) = (&self.program.functions[function], self.env.clone());
         function.parameters.iter().zip(args).try_for_each(|(pattern, value)| self.bind(pattern, value))?;
         let value = self.labelled(Label::Return, |lowerer| {

@@ -41,7 +41,7 @@ impl Lowerer<'_> {
     pub(super) fn slots(&mut self, source: &Sym) -> Lowered<(Operand, Operand)> {
         let count = match source {
             Sym::Range(low, high) => return Ok((*low, *high)),
-            Sym::Known(value, _) => Const(value.members().count() as i64),
+            Sym::Known(value, _) => Const(value.len() as i64),
             Sym::Table(table) => table.length,
             Sym::List(items) => Const(items.len() as i64),
             Sym::Sparse(items) => Const(items.len() as i64),

@@ -31,6 +31,7 @@ impl Lowerer<'_> {
 
     /// A path with no value is one on which the result will not be used.
     pub(super) fn merge(&mut self, values: &[Option<Sym>], meeting: &mut Meeting) -> Lowered<Sym> {
+        self.step()?;
         let some = |test: fn(&Sym) -> bool| values.iter().flatten().any(test);
         let Some(first) = values.iter().flatten().next() else { return Ok(Sym::None) };
         let computed = matches!(meeting, Meeting::Select(_));

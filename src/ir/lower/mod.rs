@@ -18,6 +18,8 @@ mod state;
 mod stmt;
 mod sym;
 
+use std::rc::Rc;
+
 use super::builder::Builder;
 use super::{BlockId, Code, Data, Exit, Instr, Layout, Magnitude, Op, Operand, Packing, branchless, prune};
 use crate::interpret::Instance;
@@ -25,10 +27,11 @@ use crate::model::Outcome;
 use crate::program::{EndRule, Ending, ExprKind, Program, SymmetryKind};
 use crate::value::Value;
 use flow::{Env, Path, Var};
-use sym::Sym;
+use sym::{Sym, Table};
 
-/// Lowering gives up on rules that unroll to more registers than this.
+/// Lowering gives up on rules that unroll to more registers than this, or take more steps.
 const LARGEST_CODE: usize = 400_000;
+const MOST_STEPS: usize = 4_000_000;
 
 /// What the code may assume about a parameter or a constant.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -117,8 +120,10 @@ struct Lowerer<'a> {
     given: &'a [Given],
     layout: &'a Layout,
     constants: &'a mut Data,
-    /// The address of each constant list that the code indexes or loops over.
-    tables: Vec<(Sym, i64)>,
+    /// Each constant list that the code indexes or loops over, and its table.
+    tables: Vec<(Sym, Rc<Table>)>,
+    /// Each constant collection that the code tests for members, and its table of flags.
+    flags: Vec<(Value, Rc<Table>)>,
     code: Builder,
     env: Env,
     /// Each state as the position has it.
@@ -131,6 +136,7 @@ struct Lowerer<'a> {
     runs: usize,
     /// How many times the rest of a move has been written out for both sides of an `if`.
     copies: usize,
+    steps: usize,
     /// Whether lists that may be long go on the heap, and how many have been written there.
     use_heap: bool,
     heap_lists: usize,
@@ -144,7 +150,7 @@ impl<'a> Lowerer<'a> {
         constants: &'a mut Data,
         use_heap: bool,
     ) -> Lowerer<'a> {
-        let (tables, inputs, labels) = Default::default();
+        let (tables, flags, inputs, labels) = Default::default();
         let (code, env) = (Builder::new(), Env::new(program));
         Lowerer {
             program,
@@ -152,6 +158,7 @@ impl<'a> Lowerer<'a> {
             layout,
             constants,
             tables,
+            flags,
             code,
             env,
             inputs,
@@ -159,6 +166,7 @@ impl<'a> Lowerer<'a> {
             next_pick: 0,
             runs: 0,
             copies: 0,
+            steps: 0,
             use_heap,
             heap_lists: 0,
         }
@@ -225,6 +233,15 @@ impl<'a> Lowerer<'a> {
         }
         self.code.exit(Exit::Done);
         Ok(())
+    }
+
+    fn step(&mut self) -> Lowered<()> {
+        self.steps += 1;
+        if self.steps > MOST_STEPS || self.code.size() > LARGEST_CODE {
+            unsupported("rules that unroll to too much code")
+        } else {
+            Ok(())
+        }
     }
 
     /// Ends a path on which the rules fault for certain.

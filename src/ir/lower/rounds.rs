@@ -60,7 +60,8 @@ impl<'a> Lowerer<'a> {
         let (lowest, highest) = (self.code.range(first).low, self.code.range(last).high);
         let size = self.code.size();
         if rounds.purpose == Purpose::Build {
-            if highest.saturating_sub(lowest) >= 16 * MOST_ROUNDS {
+            let fixed = first.constant().and(last.constant()).is_some();
+            if highest.saturating_sub(lowest) >= if fixed { 16 * MOST_ROUNDS } else { MOST_ROUNDS / 2 } {
                 return unsupported("a list built from a source with no small bound");
             }
         } else if first.constant().is_none()
@@ -71,9 +72,7 @@ impl<'a> Lowerer<'a> {
         }
         let start = first;
         for slot in lowest..=highest {
-            if self.code.size() > LARGEST_CODE {
-                return unsupported("rules that unroll to too much code");
-            }
+            self.step()?;
             let large = self.code.size() - size > UNROLLED_SIZE || self.code.size() > LARGEST_CODE / 8;
             if large && rounds.purpose != Purpose::Build {
                 first = Const(slot);

@@ -144,21 +144,28 @@ impl Lowerer<'_> {
     /// Membership of a long list of known numbers, through a table with an entry for each number in their range.
     fn look_up(&mut self, members: &Value, number: Operand) -> Lowered<Option<Operand>> {
         const FEW: usize = 8;
-        const WIDEST: i64 = 1 << 22;
+        const CELLS_FOR_A_MEMBER: i64 = 256;
         let Some(numbers) = members.members().map(|member| member.as_int()).collect::<Option<Vec<i64>>>() else {
             return Ok(None);
         };
         let range = numbers.iter().map(|&n| Interval::only(n)).reduce(Interval::hull);
-        let Some(range) = range.filter(|range| numbers.len() > FEW && range.high.saturating_sub(range.low) < WIDEST)
-        else {
+        let Some(range) = range.filter(|range| {
+            numbers.len() > FEW
+                && range.high.saturating_sub(range.low) < (CELLS_FOR_A_MEMBER * numbers.len() as i64).min(1 << 24)
+        }) else {
             return Ok(None);
         };
-        let mut flags = vec![Value::Int(0); (range.high - range.low + 1) as usize];
-        numbers.iter().for_each(|n| flags[(n - range.low) as usize] = Value::Int(1));
+        if !self.flags.iter().any(|(known, _)| known == members) {
+            let mut flags = vec![Value::Int(0); (range.high - range.low + 1) as usize];
+            numbers.iter().for_each(|n| flags[(n - range.low) as usize] = Value::Int(1));
+            let table = self.table(&Sym::Known(Value::list(flags), Rc::new(Type::list(Type::Bool))))?;
+            self.flags.push((members.clone(), table));
+        }
+        let Some((_, table)) = self.flags.iter().find(|(known, _)| known == members).cloned() else { return Ok(None) };
         let inside = self.contains(&Sym::Range(Const(range.low), Const(range.high)), &Sym::Int(number))?;
         let rank = self.code.op(Op::Sub, number, Const(range.low));
         let rank = self.code.select(inside, rank, Operand::ZERO);
-        let (_, flag) = self.slot(&Sym::Known(Value::list(flags), Rc::new(Type::list(Type::Bool))), rank)?;
+        let (_, flag) = self.slot(&Sym::Table(table), rank)?;
         Ok(Some(self.code.op(Op::And, inside, flag.int()?)))
     }
 

@@ -33,7 +33,7 @@ pub enum Sym {
     Range(Operand, Operand),
     Divisors(Operand),
     Grid(Rc<Grid>),
-    /// A comprehension that has not been built.
+    /// A comprehension that is about to be looped over.
     Lazy(Rc<Lazy>),
     /// A set with a bit for each member of the universe.
     Bits(Rc<Universe>, Rc<[Operand]>),
@@ -208,16 +208,14 @@ impl Lowerer<'_> {
             Sym::Known(value, ty) => (value, ty),
             _ => return unsupported("a list that is not in memory"),
         };
-        let record = match self.tables.iter().find(|(known, _)| known == sym) {
-            Some(&(_, record)) => record,
-            None => {
-                let Some(record) = self.constants.word(value, ty) else { return unsupported("a very large rational") };
-                self.tables.push((sym.clone(), record));
-                record
-            }
-        };
-        let (first, length) = (Operand::Const(record + 1), Operand::Const(value.members().count() as i64));
-        Ok(Rc::new(Table { first, length, ty: ty.clone(), numbers: data::hull(value), on_heap: false }))
+        if let Some((_, table)) = self.tables.iter().find(|(known, _)| known == sym) {
+            return Ok(table.clone());
+        }
+        let Some(record) = self.constants.word(value, ty) else { return unsupported("a very large rational") };
+        let (first, length) = (Operand::Const(record + 1), Operand::Const(value.len() as i64));
+        let table = Rc::new(Table { first, length, ty: ty.clone(), numbers: data::hull(value), on_heap: false });
+        self.tables.push((sym.clone(), table.clone()));
+        Ok(table)
     }
 
     /// The numbers that stand for the values of a scalar type.
