@@ -159,6 +159,33 @@ fn small(numbers: &[i64]) -> bool {
     numbers.iter().fold(0, |bits, number| bits | number.wrapping_add(1 << 50)) as u64 >> 51 == 0
 }
 
+/// A chain of small scores, as four that the processor can work on at once. A cell that does better by another move
+/// forgets all before it, so the start of each quarter is known if the two extremes lead to the same value there.
+#[inline]
+fn four_chains(cells: &mut [i64], gains: &[i64], last: i64, through: impl Fn(i64, i64) -> i64 + Copy) {
+    const RUN_UP: usize = 24;
+    let step = |last: i64, (cell, gain): (&i64, &i64)| Scores::best(*cell, through(last, *gain));
+    let start = |at: usize| {
+        let run_up = at.checked_sub(RUN_UP)?..at;
+        let [low, high] =
+            [-1 << 61, 1 << 61].map(|last| cells[run_up.clone()].iter().zip(&gains[run_up.clone()]).fold(last, step));
+        (low == high).then_some(low)
+    };
+    let quarter = cells.len() / 4;
+    let [Some(second), Some(third), Some(fourth)] = [1, 2, 3].map(|part| start(part * quarter)) else {
+        return chain::<Scores>(cells, gains, last, through);
+    };
+    let mut lasts = [last, second, third, fourth];
+    for at in 0..quarter {
+        for (part, last) in lasts.iter_mut().enumerate() {
+            let index = part * quarter + at;
+            *last = step(*last, (&cells[index], &gains[index]));
+            cells[index] = *last;
+        }
+    }
+    chain::<Scores>(&mut cells[4 * quarter..], &gains[4 * quarter..], lasts[3], through);
+}
+
 impl Kind for Scores {
     type Value = i64;
     const UNKNOWN: i64 = i64::MAX;
@@ -185,8 +212,8 @@ impl Kind for Scores {
     fn chain(cells: &mut [i64], gains: &[i64], again: bool, last: i64) {
         let safe = cells.len() <= 1 << 10 && small(cells) && small(gains) && small(&[last]);
         match (safe, again) {
-            (true, true) => chain::<Self>(cells, gains, last, |value, gain| gain + value),
-            (true, false) => chain::<Self>(cells, gains, last, |value, gain| gain - value),
+            (true, true) => four_chains(cells, gains, last, |value, gain| gain + value),
+            (true, false) => four_chains(cells, gains, last, |value, gain| gain - value),
             (false, _) => chain::<Self>(cells, gains, last, |value, gain| Self::through(value, again, gain)),
         }
     }
