@@ -15,6 +15,8 @@ use crate::ir::Data;
 
 /// A run with no more picks than this is looked through.
 const SHORT_RUN: i64 = 16;
+/// A stretch with no more cells than this does not repay making a history.
+const SHORT_STRETCH: i64 = 48;
 
 pub struct Best<K: Kind> {
     range_folds: bool,
@@ -163,7 +165,8 @@ impl<K: Kind> Recurrence for Best<K> {
 
     fn append(&mut self, cells: &mut Vec<K::Value>, base: i64, stretch: &Stretch, steps: Range<i64>) {
         if steps.start == 0 {
-            let worthwhile = self.range_folds && stretch.length > SHORT_RUN && stretch.reach > 0;
+            let worthwhile =
+                self.range_folds && stretch.length * stretch.lanes.len() as i64 > SHORT_STRETCH && stretch.reach > 0;
             self.history = (worthwhile && stretch.is_uniform()).then(|| History::new::<K>(stretch, cells)).flatten();
         }
         if let Some(history) = &mut self.history {

@@ -1,7 +1,7 @@
 //! The box of positions that a fill covers, numbered in the order in which it fills them.
 
 use super::affine::Affine;
-use super::trace::{Arrow, Stencil, Target};
+use super::trace::{Arrow, Stencil, Target, UNFENCED};
 
 /// No box has more cells, so that indices never overflow.
 const MOST_CELLS: i64 = 1 << 61;
@@ -17,7 +17,7 @@ pub struct Order {
 
 #[derive(Debug)]
 pub struct Frame {
-    /// By coordinate.
+    /// By coordinate, where the box is narrower than the range.
     pub bounds: Vec<(i64, i64)>,
     digits: Vec<Digit>,
     axis: usize,
@@ -49,6 +49,7 @@ impl Frame {
             stride = stride.checked_mul(size).filter(|&cells| (1..=MOST_CELLS).contains(&cells))?;
         }
         digits.reverse();
+        bounds.iter_mut().zip(whole).filter(|(own, whole)| **own == **whole).for_each(|(own, _)| *own = UNFENCED);
         Some(Frame { bounds, digits, axis: order.axis })
     }
 

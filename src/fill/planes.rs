@@ -30,7 +30,7 @@ pub struct Planes {
     width: i64,
     /// Words in one plane of a row, with a spare one at each end for shifts to read.
     words: usize,
-    rows: VecDeque<Row>,
+    rows: VecDeque<Box<Row>>,
     /// The number of the oldest row that is kept, and the index at which the newest starts.
     first_row: i64,
     newest: i64,
@@ -41,7 +41,6 @@ pub struct Planes {
     sources: Vec<Source>,
 }
 
-#[derive(Default)]
 struct Row {
     /// One plane after another, from `origin` on. Each starts a cache line, so that rows line up with each other.
     words: Vec<u64>,
@@ -107,7 +106,7 @@ impl Planes {
 
     fn begin_row(&mut self, stretch: &Stretch) -> Result<(), Snag> {
         let (size, rows) = (self.words * self.meaning.planes(), self.first_row as usize + self.rows.len());
-        let mut spare: Option<Row> = None;
+        let mut spare: Option<Box<Row>> = None;
         while self.rolling.is_some_and(|bytes| 8 * size * rows > bytes) && self.rows.len() as i64 > self.window {
             spare = self.rows.pop_front();
             self.first_row += 1;
@@ -115,16 +114,19 @@ impl Planes {
         if spare.is_none() {
             stretch.budget.reserve(8 * size)?;
         }
-        let (words, was_full_from) =
-            spare.map_or_else(|| (vec![0; size + LINE], [usize::MAX; 3]), |row| (row.words, row.full_from));
-        let origin = words.as_ptr().addr().wrapping_neg() / 8 % LINE;
-        self.rows.push_back(Row { words, origin, full_from: [0; 3], was_full_from });
+        let mut row = spare.unwrap_or_else(|| {
+            let words = vec![0; size + LINE];
+            let origin = words.as_ptr().addr().wrapping_neg() / 8 % LINE;
+            Box::new(Row { words, origin, full_from: [usize::MAX; 3], was_full_from: [0; 3] })
+        });
+        row.was_full_from = std::mem::take(&mut row.full_from);
+        self.rows.push_back(row);
         self.newest = stretch.start;
         Ok(stretch.budget.poll()?)
     }
 
     /// The row that holds a cell, among those kept, and the cell's place in it.
-    #[inline]
+    #[inline(always)]
     fn locate(&self, index: i64) -> Result<(usize, i64), Snag> {
         let back = match self.newest - index {
             ..=0 => 0,
@@ -135,12 +137,12 @@ impl Planes {
         Ok((row, index - self.newest + back * self.width))
     }
 
-    #[inline]
+    #[inline(always)]
     fn bits(&self, index: i64) -> Result<u8, Snag> {
         let (row, cell) = self.locate(index)?;
         let (words, cell) = (&self.rows[row].words[self.rows[row].origin..], cell as usize + 64);
         let bit = |plane: usize| ((words[plane * self.words + cell / 64] >> (cell % 64) & 1) as u8) << plane;
-        Ok((0..self.meaning.planes()).map(bit).sum())
+        Ok(bit(0) | bit(1) | if self.meaning.planes() > 2 { bit(2) } else { 0 })
     }
 
     /// Lists the arrows that slide, and returns the planes that the others set all along the stretch.
@@ -235,12 +237,11 @@ impl Table for Planes {
         }
         let column = stretch.start - self.newest;
         let constant = self.gather(stretch, column)?;
-        let last = self.rows.len() - 1;
-        let mut row = std::mem::take(&mut self.rows[last]);
+        let mut row = self.rows.pop_back().expect("a row has been begun");
         for plane in 0..self.meaning.planes() {
             self.write(&mut row, plane, column..column + stretch.length, constant >> plane & 1 == 1);
         }
-        self.rows[last] = row;
+        self.rows.push_back(row);
         self.filled += stretch.length;
         Ok(())
     }

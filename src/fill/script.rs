@@ -17,6 +17,7 @@ pub enum Step {
     Load(Slot, Slot),
     Copy(Slot, Slot),
     BailIf(Slot),
+    BailIfLess(Slot, Slot),
     BeginRun(Slot, Slot, Slot),
     EndRun(Slot),
     BeginMove,
@@ -49,38 +50,88 @@ pub struct Script {
 }
 
 impl Script {
-    /// `None` for code that replays its moves, since scratch memory is not traced.
+    /// `None` for code that uses scratch memory, which is not traced.
     pub fn new(code: &Code) -> Option<Script> {
-        let mut script = Script { steps: Vec::new(), emissions: Vec::new(), registers: vec![0; code.registers] };
-        let gains_only = gains_only(code);
-        let mut starts: Vec<u32> = vec![0];
-        for block in &code.blocks {
-            starts.push(starts[starts.len() - 1] + block.instrs.len() as u32 + 1);
-        }
-        for block in &code.blocks {
+        let script = Script { steps: Vec::new(), emissions: Vec::new(), registers: vec![0; code.registers] };
+        let mut writer = Writer { script, aliases: (0..code.registers as Slot).collect() };
+        let (gains_only, (writes, reads)) = (gains_only(code), counts(code));
+        let written_once = |operand: Operand| !matches!(operand, Operand::Reg(reg) if writes[reg as usize] > 1);
+        let mut starts: Vec<u32> = Vec::new();
+        for (id, block) in code.blocks.iter().enumerate() {
+            starts.push(writer.script.steps.len() as u32);
+            let mut checks: Vec<(Operand, Step)> = Vec::new();
             for instr in &block.instrs {
-                let step = script.step(instr, &gains_only)?;
-                script.steps.push(step);
+                match (instr, writer.step(instr, &gains_only)?) {
+                    (&Instr::Copy(to, value), Step::Copy(_, from))
+                        if writes[to as usize] == 1 && written_once(value) =>
+                    {
+                        writer.aliases[to as usize] = from;
+                    }
+                    (_, Step::Less(to, a, b)) if reads[to as usize] == 1 && bails_on(&block.instrs, to) => {
+                        checks.push((Operand::Reg(to), Step::BailIfLess(a, b)));
+                    }
+                    (&Instr::BailIf(condition), step) => {
+                        writer
+                            .script
+                            .steps
+                            .push(checks.iter().find(|check| check.0 == condition).map_or(step, |check| check.1));
+                    }
+                    (_, step) => writer.script.steps.push(step),
+                }
             }
             let exit = match block.exit {
-                Exit::Jump(to) => Step::Jump(starts[to]),
-                Exit::Repeat(to) => Step::Repeat(starts[to]),
-                Exit::Branch(condition, yes, no) => Step::Branch(script.slot(condition), starts[yes], starts[no]),
+                Exit::Jump(to) if to == id + 1 => continue,
+                Exit::Jump(to) => Step::Jump(to as u32),
+                Exit::Repeat(to) => Step::Repeat(to as u32),
+                Exit::Branch(condition, yes, no) => Step::Branch(writer.slot(condition), yes as u32, no as u32),
                 Exit::Done => Step::Done,
-                Exit::End(value) => Step::End(script.slot(value)),
+                Exit::End(value) => Step::End(writer.slot(value)),
                 Exit::Bail => Step::Bail,
             };
-            script.steps.push(exit);
+            writer.script.steps.push(exit);
         }
-        Some(script)
+        for step in &mut writer.script.steps {
+            match step {
+                Step::Jump(to) | Step::Repeat(to) => *to = starts[*to as usize],
+                Step::Branch(_, yes, no) => (*yes, *no) = (starts[*yes as usize], starts[*no as usize]),
+                _ => {}
+            }
+        }
+        Some(writer.script)
     }
+}
 
+/// How often each register is written, and how often it is read.
+fn counts(code: &Code) -> (Vec<u32>, Vec<u32>) {
+    let (mut writes, mut reads) = (vec![0; code.registers], vec![0; code.registers]);
+    for block in &code.blocks {
+        block.instrs.iter().filter_map(Instr::written).for_each(|to| writes[to as usize] += 1);
+        for operand in block.instrs.iter().flat_map(Instr::read).chain(block.exit.read()) {
+            if let Operand::Reg(reg) = operand {
+                reads[reg as usize] += 1;
+            }
+        }
+    }
+    (writes, reads)
+}
+
+fn bails_on(instrs: &[Instr], condition: Slot) -> bool {
+    instrs.iter().any(|instr| matches!(*instr, Instr::BailIf(Operand::Reg(reg)) if reg == condition))
+}
+
+struct Writer {
+    script: Script,
+    /// Where each register's value is. A mere copy shares the slot of its original.
+    aliases: Vec<Slot>,
+}
+
+impl Writer {
     fn slot(&mut self, operand: Operand) -> Slot {
         match operand {
-            Operand::Reg(reg) => reg,
+            Operand::Reg(reg) => self.aliases[reg as usize],
             Operand::Const(value) => {
-                self.registers.push(value);
-                self.registers.len() as Slot - 1
+                self.script.registers.push(value);
+                self.script.registers.len() as Slot - 1
             }
         }
     }
@@ -105,8 +156,8 @@ impl Script {
             Instr::Emit(ref edge) => {
                 let stored = matches!(edge.gain, Operand::Reg(reg) if gains_only[reg as usize]);
                 let (key, again, gain) = (from[..edge.key.len()].to_vec(), self.slot(edge.again), self.slot(edge.gain));
-                self.emissions.push(Emission { key, again, gain, stored });
-                Step::Emit(self.emissions.len() - 1)
+                self.script.emissions.push(Emission { key, again, gain, stored });
+                Step::Emit(self.script.emissions.len() - 1)
             }
             Instr::EmitNothing => Step::EmitNothing,
             Instr::Moved(to) => Step::Moved(to),

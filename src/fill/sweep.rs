@@ -103,7 +103,7 @@ impl Sweep {
             }
             self.filled = self.table.filled();
             let filled = self.filled.min(goal + 1);
-            if filled - counted > 1 << 12 || filled > goal {
+            if filled - counted > 1 << 20 || filled > goal {
                 budget.count((filled - std::mem::replace(&mut counted, filled)) as u64);
             }
         }

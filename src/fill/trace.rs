@@ -7,6 +7,9 @@ use crate::ir::{Data, Op};
 /// A position that takes more instructions than this is left unknown.
 const FUEL: u64 = 1 << 22;
 
+/// The bounds of a coordinate whose whole range is covered, so that the rules see to it that no move leaves it.
+pub const UNFENCED: (i64, i64) = (i64::MIN, i64::MAX);
+
 /// What the positions of a stretch have in common.
 #[derive(Clone, Debug, Default)]
 pub struct Stencil {
@@ -179,6 +182,7 @@ impl Tracer<'_> {
                 }
                 Step::EmitNothing => {}
                 Step::BailIf(condition) if !view.holds(condition, region) => {}
+                Step::BailIfLess(a, b) if region.at_most(view.get(b), view.get(a)) => {}
                 Step::Repeat(to) if work < fuel => next = to as usize,
                 Step::Jump(to) => next = to as usize,
                 Step::Branch(condition, yes, no) => {
@@ -186,7 +190,7 @@ impl Tracer<'_> {
                 }
                 Step::Done => break Some(Verdict::Moves),
                 Step::End(value) => break Some(Verdict::Ended(view.get(value))),
-                Step::Bail | Step::BailIf(_) | Step::Repeat(_) => break None,
+                Step::Bail | Step::BailIf(_) | Step::BailIfLess(..) | Step::Repeat(_) => break None,
             }
         };
         self.work += work;
@@ -202,6 +206,7 @@ impl Stencil {
             let coordinate = view.get(slot);
             self.targets.push(coordinate);
             inside &= ended != 0
+                || (low, high) == UNFENCED
                 || region.at_most(Affine::flat(low), coordinate) && region.at_most(coordinate, Affine::flat(high));
         }
         let target = match ended {

@@ -299,16 +299,12 @@ impl<'a> Evaluator<'a> {
     fn ask(&mut self, query: &Query) -> Result<Value> {
         let base = self.frame.settings.len();
         for (setting, expr) in &query.settings {
-            if is_scalar(&expr.ty) {
-                let number = self.int(expr)?;
-                self.frame.settings.push((*setting, Value::Int(number)));
-            } else {
-                let value = self.value(expr)?;
-                self.frame.settings.push((*setting, value));
-            }
+            let value = self.value(expr)?;
+            // Pushed in two halves, since a whole pair is first put together in memory and then stalls when it is copied.
+            self.frame.settings.push_mut((*setting, Value::None)).1 = value;
         }
-        let answer = self.host.ask(query, &self.frame.settings[base..]);
+        let answer = self.host.ask(query, &self.frame.settings[base..])?;
         self.frame.settings.truncate(base);
-        answer
+        Ok(answer)
     }
 }

@@ -38,7 +38,7 @@ impl Instance {
             match *setting {
                 Setting::State(state) => {
                     self.check_start(state, value)?;
-                    position.state[state] = value.clone();
+                    position.state[state].assign(value);
                     position.ended = None;
                 }
                 Setting::Me => position.mover = u8::from(value.as_int() != Some(0)),
@@ -71,7 +71,7 @@ impl Instance {
         for part in parts {
             for (setting, value) in settings {
                 match *setting {
-                    Setting::State(state) => part.state[state] = value.clone(),
+                    Setting::State(state) => part.state[state].assign(value),
                     Setting::Me => part.mover = u8::from(value.as_int() != Some(0)),
                     Setting::Parameter(_) => {}
                 }

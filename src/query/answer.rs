@@ -85,8 +85,9 @@ pub(super) fn outcome(worth: &Worth) -> Option<Outcome> {
 impl Session {
     #[inline(always)]
     pub(super) fn measured(&mut self, at: &Situation, question: Question, manner: Manner) -> Result<Value> {
-        let worth = self.worth(at, measure(self.program.traits, question, manner.exact), manner.trusted)?;
-        match self.answer(question, &worth) {
+        let worth = self.worth(at, measure(self.program.traits, question, manner.exact), manner.trusted);
+        // Read where it lies: a judge block may ask millions of times, and moving a fresh result stalls the processor.
+        match self.answer(question, worth.as_ref().map_err(Error::clone)?) {
             Some(value) => Ok(value),
             None => self.settle_exactly(at, question),
         }

@@ -195,7 +195,11 @@ impl Session {
         }
         let starts = std::slice::from_ref(part);
         self.sample_symmetries(instance, starts)?;
-        self.engine.worth(instance, part, measure).map_err(|error| explain(error, instance, starts))
+        let mut worth = self.engine.worth(instance, part, measure);
+        if let Err(error) = &mut worth {
+            *error = explain(error.clone(), instance, starts);
+        }
+        worth
     }
 
     fn grundy(&mut self, instance: &Arc<Instance>, part: &Position, trusted: bool) -> Result<u64> {

@@ -103,7 +103,7 @@ impl Scene {
         } else if let Some(earlier) = self.settings.iter_mut().find(|(known, _)| *known == setting) {
             earlier.1 = value;
         } else {
-            self.settings.push((setting, value));
+            self.settings.push_mut((setting, Value::None)).1 = value;
         }
     }
 

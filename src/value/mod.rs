@@ -102,6 +102,15 @@ impl Value {
         }
     }
 
+    /// As `*self = other.clone()`, but with nothing to drop where both are integers, as they mostly are.
+    #[inline]
+    pub fn assign(&mut self, other: &Value) {
+        match (self, other) {
+            (Value::Int(old), Value::Int(new)) => *old = *new,
+            (old, _) => *old = other.clone(),
+        }
+    }
+
     /// What a loop over a list, a tuple or either kind of set yields.
     pub fn members(&self) -> Members {
         match self {
