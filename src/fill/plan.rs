@@ -4,6 +4,7 @@
 use super::affine::{Affine, FURTHEST};
 use super::frame::Order;
 use super::trace::{Gain, Stencil, Target, Tracer, Walk};
+use crate::ir::LARGEST_COORDINATE;
 
 const SAMPLES: usize = 48;
 /// Rules whose samples take more steps to trace than this get no fill.
@@ -112,8 +113,14 @@ fn open_end(
     while stopped < ENDLESS && leap(stopped) > 0 {
         (going, stopped) = (stopped, 2 * stopped);
     }
-    let furthest = if stopped < ENDLESS { stopped.max(going + leap(going)) + 256 } else { ENDLESS };
-    (start + sign * furthest.min(ENDLESS)).clamp(whole[coordinate].0, whole[coordinate].1)
+    let (low, high) = whole[coordinate];
+    let closed = (if sign > 0 { high } else { low }).abs() < LARGEST_COORDINATE;
+    let furthest = match stopped {
+        ..ENDLESS => (stopped.max(going + leap(going)) + 256).min(ENDLESS - 1),
+        _ if closed => 2 * LARGEST_COORDINATE,
+        _ => ENDLESS,
+    };
+    (start + sign * furthest).clamp(low, high)
 }
 
 /// Points of the box, with its faces favoured, since that is where counters wrap round.

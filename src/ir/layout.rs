@@ -11,7 +11,7 @@ use crate::value::Value;
 /// An array this short is faster as separate numbers than as a packed word.
 const LONGEST_LOOSE_ARRAY: usize = 2;
 /// Coordinates stay within this of 0, so that sums of a few of them cannot overflow.
-const LARGEST_COORDINATE: i64 = 1 << 60;
+pub const LARGEST_COORDINATE: i64 = 1 << 60;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Packing {

@@ -18,7 +18,7 @@ mod room;
 mod shuffle;
 
 pub use data::{Data, Magnitude};
-pub use layout::{Layout, Packing, Place};
+pub use layout::{LARGEST_COORDINATE, Layout, Packing, Place};
 pub use lower::{Given, StateGraph, Unsupported, lower};
 pub use movers::players_are_alike;
 pub use op::Op;

@@ -52,7 +52,9 @@ fn new_stone_is_searched_on_compiled_moves_however_it_is_written() {
 fn a_proven_period_answers_for_a_heap_that_no_table_could_hold() {
     // With 1, 3 or 4 to take, the losing heaps are those that leave 0 or 2 when divided by 7.
     for heap in (0..7).map(|more| 10_u64.pow(18) + more) {
-        let answer = command(&format!("solve subtraction takes=1,3,4 stones={heap} --ask wins --json")).run().status(0);
+        let answer = command(&format!("solve subtraction takes=1,3,4 stones={heap} --ask wins --json --memory 1G"))
+            .run()
+            .status(0);
         assert_eq!(answer.json()["wins"], !matches!(heap % 7, 0 | 2));
     }
 }
@@ -60,7 +62,7 @@ fn a_proven_period_answers_for_a_heap_that_no_table_could_hold() {
 #[test]
 fn lengths_of_play_follow_the_period() {
     // With 1 to 3 to take, each round of two moves takes four stones, after the one move that takes the odd one.
-    let answer = command("solve subtraction stones=1000000000000000001 --json").run().status(0);
+    let answer = command("solve subtraction stones=1000000000000000001 --json --memory 1G").run().status(0);
     assert_eq!(answer.json()["remoteness"], 500_000_000_000_000_001_u64);
 }
 
