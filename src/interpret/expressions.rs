@@ -2,14 +2,20 @@
 //!
 //! Judge blocks run here for millions of cases. So `int` builds no [`Value`], and `borrow` copies none.
 
+use std::cmp::Ordering;
+
 use super::arithmetic::{self, whole};
 use super::choices::Run;
 use super::operators::{binary, holds, is_comparison, typed_binary};
 use super::{Host, builtin};
 use crate::budget::Budget;
 use crate::diagnostic::{Error, Result};
-use crate::program::{BinaryOp, Expr, ExprKind, FunctionId, LocalId, Pattern, Program, Query, Setting, StmtKind, Type};
+use crate::program::{
+    BinaryOp, Expr, ExprKind, FunctionId, GlobalId, LocalId, Pattern, Program, Query, Setting, StmtKind, Type,
+};
 use crate::value::Value;
+
+const SHORT_TUPLE: usize = 4;
 
 /// The locals, and room to work in. One that is reused needs no allocation.
 #[derive(Debug)]
@@ -76,6 +82,7 @@ impl<'a> Evaluator<'a> {
         match expr.kind {
             ExprKind::Literal(Value::Int(number)) => Ok(number),
             ExprKind::Local(local) if let Value::Int(number) = self.frame.locals[local] => Ok(number),
+            ExprKind::State(id) => self.host.state(id).and_then(whole).map_err(|error| error.at(expr.span)),
             _ => self.compute_int(expr).map_err(|error| error.at(expr.span)),
         }
     }
@@ -177,6 +184,9 @@ impl<'a> Evaluator<'a> {
     /// An operator that gives a bool or an integer, from operands that are neither.
     fn relate(&mut self, op: BinaryOp, left: &Expr, right: &Expr) -> Result<i64> {
         if is_comparison(op) && matches!((&left.ty, &right.ty), (Type::Tuple(_), Type::Tuple(_))) {
+            if let (Some(fields), ExprKind::Global(id)) = (self.short_tuple(left), &right.kind) {
+                return self.compare_with_global(fields, *id).map(|order| holds(op, order).into());
+            }
             let (base, middle) = (self.spread(left)?, self.spread(right)?);
             let order = self.frame.stack[base..middle].cmp(&self.frame.stack[middle..]);
             self.frame.stack.truncate(base);
@@ -219,6 +229,32 @@ impl<'a> Evaluator<'a> {
             Value::Bits(bits) => Ok(bits as i64),
             _ => unreachable!("a set of few values is a set of bits"),
         }
+    }
+
+    /// The fields of a tuple of a few scalars that is written out, here or in a function without parameters.
+    #[inline]
+    fn short_tuple<'e>(&self, tuple: &'e Expr) -> Option<&'e [Expr]>
+    where
+        'a: 'e,
+    {
+        let written = match &tuple.kind {
+            ExprKind::Call(function, arguments) if arguments.is_empty() => self.formula(*function)?,
+            _ => tuple,
+        };
+        let ExprKind::Tuple(fields) = &written.kind else { return None };
+        (fields.len() <= SHORT_TUPLE && fields.iter().all(|field| is_scalar(&field.ty))).then_some(fields)
+    }
+
+    fn compare_with_global(&mut self, fields: &[Expr], global: GlobalId) -> Result<Ordering> {
+        let mut numbers = [0; SHORT_TUPLE];
+        for (number, field) in numbers.iter_mut().zip(fields) {
+            *number = self.int(field)?;
+        }
+        let mut orders = numbers.iter().zip(self.host.global(global)?.items()).map(|(number, other)| match other {
+            Value::Int(other) => number.cmp(other),
+            _ => Value::Int(*number).cmp(other),
+        });
+        Ok(orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal))
     }
 
     /// Puts values on the stack, and says where they begin.
