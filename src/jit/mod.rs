@@ -87,8 +87,15 @@ impl Machine {
 
     #[inline]
     pub fn run(&self, at: &[u64], data: &Data, out: &mut Moves) -> Ran {
+        out.len = 0;
+        self.append(at, data, out)
+    }
+
+    /// Lists the branches after those that the buffer has.
+    #[inline]
+    pub fn append(&self, at: &[u64], data: &Data, out: &mut Moves) -> Ran {
         let room = out.branches.len().min(out.gains.len()).min(out.odds.len());
-        if out.keys.len() < room * self.words {
+        if out.keys.len() < room * self.words || room < out.len {
             return Ran::Full;
         }
         assert!(at.len() >= self.words);
@@ -96,11 +103,11 @@ impl Machine {
             at: at.as_ptr(),
             data: data.words().as_ptr(),
             data_mask: data.words().len() - 1,
-            branches: out.branches.as_mut_ptr(),
-            keys: out.keys.as_mut_ptr(),
-            gains: out.gains.as_mut_ptr(),
-            odds: out.odds.as_mut_ptr(),
-            room,
+            branches: out.branches.as_mut_ptr().wrapping_add(out.len),
+            keys: out.keys.as_mut_ptr().wrapping_add(out.len * self.words),
+            gains: out.gains.as_mut_ptr().wrapping_add(out.len),
+            odds: out.odds.as_mut_ptr().wrapping_add(out.len),
+            room: room - out.len,
             ending: 0,
         };
         // SAFETY: the code reads `words` words of `at`, and reads `data`, which is never empty, only at addresses
@@ -111,7 +118,7 @@ impl Machine {
             BAILED => Ran::Bailed,
             FULL => Ran::Full,
             branches => {
-                out.len = branches as usize;
+                out.len += branches as usize;
                 Ran::Listed
             }
         }

@@ -1,9 +1,11 @@
 //! The words that rules and solvers share: positions, moves, and what a position is worth.
 
+mod batch;
 mod rules;
 mod worth;
 
-pub use rules::{Branch, End, Field, Halt, Moves, Odds, Rules};
+pub use batch::Batch;
+pub use rules::{Branch, End, EndMark, Field, Halt, Moves, Odds, Rules};
 pub use worth::{Bounds, Census, Measure, Outcome, Worth};
 
 /// What kind of game the rules describe, read off their text.

@@ -1,6 +1,6 @@
 //! A game as the solving methods see it: positions packed into words, and a function that lists their moves.
 
-use super::{Outcome, Traits};
+use super::{Batch, Outcome, Traits};
 use crate::diagnostic::Error;
 
 /// A position is a key of [`Rules::words`] words. Equal keys are the same position, and every key that `expand`
@@ -18,8 +18,25 @@ pub trait Rules: Sync {
     /// Where each part of the state lies in a key, for a method that looks for a measure of progress.
     fn fields(&self) -> &[Field];
 
+    /// Where a key shows that a move has ended play, if keys do.
+    fn end_mark(&self) -> EndMark {
+        EndMark::default()
+    }
+
     /// Says how play ends at this position, or else fills `out` with its moves, of which there is then at least one.
     fn expand(&self, at: &[u64], out: &mut Moves) -> Result<Option<End>, Halt>;
+
+    /// Expands positions from the front of `keys` until the batch is full.
+    fn expand_batch(&self, keys: &[u64], out: &mut Batch) -> Result<(), Halt> {
+        out.clear();
+        for at in keys.chunks_exact(self.words()) {
+            out.add(self.words(), |moves| self.expand(at, moves))?;
+            if out.is_full() {
+                break;
+            }
+        }
+        Ok(())
+    }
 }
 
 /// `count` numbers of `bits` bits each, side by side in one word of a key.
@@ -31,6 +48,22 @@ pub struct Field {
     pub shift: u32,
     pub bits: u32,
     pub count: u32,
+}
+
+/// The bits of a key that hold 0, or else one more than the number of the outcome with which a move has ended play.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct EndMark {
+    pub word: usize,
+    pub shift: u32,
+    /// 3, or 0 where there is no mark.
+    pub mask: u64,
+}
+
+impl EndMark {
+    #[inline(always)]
+    pub fn read(self, key: &[u64]) -> usize {
+        (key[self.word] >> self.shift & self.mask & 3) as usize
+    }
 }
 
 /// How play has ended, for the player to move.

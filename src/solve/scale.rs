@@ -100,6 +100,15 @@ impl Scale {
         }
     }
 
+    /// The code of a position with a move that ends play with a win, if its other moves make no difference.
+    pub fn win_at_once(self) -> Option<u64> {
+        match self {
+            Scale::Outcome => Some(WIN),
+            Scale::Remoteness => Some(4 | WIN),
+            _ => None,
+        }
+    }
+
     /// The outcome that a code implies, if it does.
     #[inline]
     pub fn outcome(self, code: u64) -> Option<Outcome> {

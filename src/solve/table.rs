@@ -9,6 +9,8 @@ const TAKEN: u64 = 1 << 63;
 /// Probing starts at a multiple of this many slots, which fill one cache line if keys have one word.
 const BUCKET: usize = 8;
 const FIRST_CAPACITY: usize = 32;
+/// How many keys ahead slots are prefetched.
+const AHEAD: usize = 32;
 const HASHER: ahash::RandomState = ahash::RandomState::with_seeds(0, 0, 0, 0);
 
 #[inline(always)]
@@ -181,10 +183,11 @@ impl Table {
         loop {
             let bucket: &[u64] = &self.slots[self.origin + first..][..BUCKET];
             // A bucket fills from the front, so the key comes before the first free slot if it is there.
-            let stops = |(index, &held): (usize, &u64)| u64::from((held & mask == word) | (held == 0)) << index;
-            let stops: u64 = bucket.iter().enumerate().map(stops).fold(0, |all, stop| all | stop);
+            // Bit 0 is left out: the compiler would treat that slot apart, and then fail to use vector instructions.
+            let stop = |(index, &held): (usize, &u64)| if (held & mask == word) | (held == 0) { 2 << index } else { 0 };
+            let stops: u64 = bucket.iter().enumerate().map(stop).fold(0, |all, stop| all | stop);
             if stops != 0 {
-                return first + stops.trailing_zeros() as usize;
+                return first + stops.trailing_zeros() as usize - 1;
             }
             first = self.after(first, BUCKET);
         }
@@ -223,8 +226,10 @@ impl Table {
     pub fn prefetch_hashed(&self, hash: u64) {
         let slot: usize = self.home(hash);
         prefetch(&self.slots, self.origin + slot * self.words);
-        // A few probes go on to the next line, and each would wait as long as dozens of prefetches take.
-        prefetch(&self.slots, self.origin + slot * self.words + BUCKET);
+        // In a crowded table some probes go on to the next line, and each would wait as long as dozens of prefetches.
+        if self.words > 1 || self.len > self.capacity / 2 {
+            prefetch(&self.slots, self.origin + slot * self.words + BUCKET);
+        }
         if self.layout == Layout::Apart {
             self.cells.prefetch(slot);
         }
@@ -235,6 +240,26 @@ impl Table {
     pub fn replace(&mut self, key: &[u64], value: u64, budget: &Budget) -> Result<u64> {
         self.admit(value, budget)?;
         Ok(self.write(key, |_| value))
+    }
+
+    /// Gives each of these keys the value 1. Not for a table that is indexed directly.
+    #[inline(always)]
+    pub fn add_all(&mut self, keys: &[u64], words: usize, budget: &Budget) -> Result<()> {
+        let mut hashes: [u64; AHEAD] = [0; AHEAD];
+        let count: usize = keys.len() / words;
+        for next in 0..count + AHEAD {
+            let waiting: &mut u64 = &mut hashes[next % AHEAD];
+            if let Some(index) = next.checked_sub(AHEAD) {
+                self.admit(1, budget)?;
+                let (slot, old) = self.find(key_at(keys, index, words), *waiting);
+                self.store(key_at(keys, index, words), slot, old, 1);
+            }
+            if next < count {
+                *waiting = hash(key_at(keys, next, words));
+                self.prefetch_hashed(*waiting);
+            }
+        }
+        Ok(())
     }
 
     /// Sets a key's value unless it has one, and returns the one it had.
@@ -255,7 +280,12 @@ impl Table {
             Layout::Direct => (key[0] as usize, self.cells.get(key[0] as usize)),
             _ => self.find(key, hash(key)),
         };
-        let value: u64 = new(old);
+        self.store(key, slot, old, new(old));
+        old
+    }
+
+    #[inline(always)]
+    fn store(&mut self, key: &[u64], slot: usize, old: u64, value: u64) {
         self.len += usize::from(old == 0);
         match self.layout {
             Layout::Direct => self.cells.toggle(slot, old ^ value),
@@ -269,7 +299,6 @@ impl Table {
                 held[last] = key[last] | TAKEN;
             }
         }
-        old
     }
 
     /// Makes room for one more key, with this value. On failure the table is as it was.
@@ -347,5 +376,19 @@ impl Table {
             }
         }
         Ok(())
+    }
+}
+
+/// Looks up keys, each in the table that its hash picks. Not for tables that are indexed directly.
+#[inline(always)]
+pub fn get_all<'t>(table: impl Fn(u64) -> &'t Table, keys: &[u64], words: usize, values: &mut [u64]) {
+    // Each value's place holds its key's hash until the slot has had time to arrive.
+    keys.chunks_exact(words).zip(&mut *values).for_each(|(key, value)| *value = hash(key));
+    values.iter().take(AHEAD).for_each(|&hash| table(hash).prefetch_hashed(hash));
+    for (index, key) in keys.chunks_exact(words).enumerate() {
+        if let Some(&hash) = values.get(index + AHEAD) {
+            table(hash).prefetch_hashed(hash);
+        }
+        values[index] = table(values[index]).get_hashed(key, values[index]);
     }
 }

@@ -8,7 +8,7 @@ use super::orbit::Symmetries;
 use crate::interpret::{Expansion, Instance, Position};
 use crate::ir::{Data, Layout, Packing};
 use crate::jit::{Machine, Ran};
-use crate::model::{Branch, End, Field, Halt, Moves, Odds, Outcome, Rules, Traits};
+use crate::model::{Batch, Branch, End, EndMark, Field, Halt, Moves, Odds, Outcome, Rules, Traits};
 use crate::program::Type;
 
 /// After this many bails that were no faults, arrays are unpacked in case their items leave their range for a moment.
@@ -70,6 +70,13 @@ impl Game {
         key.resize(self.words, 0);
         self.encode(at, key)?;
         self.symmetries.as_ref().map_or(Ok(()), |symmetries| symmetries.normalise(self, key, |_| true))
+    }
+
+    #[inline]
+    fn normalise(&self, moves: &mut Moves) -> Result<(), Halt> {
+        let Some(symmetries) = &self.symmetries else { return Ok(()) };
+        let is_position = |branch: usize| !moves.branches[branch].has(Branch::NOTHING);
+        symmetries.normalise(self, &mut moves.keys[..moves.len * self.words], is_position)
     }
 
     #[inline]
@@ -182,6 +189,11 @@ impl Rules for Game {
         &self.layout.fields
     }
 
+    fn end_mark(&self) -> EndMark {
+        let place = self.layout.ended.filter(|_| !self.traits.points);
+        place.map_or_else(EndMark::default, |place| EndMark { word: place.word, shift: place.shift, mask: 3 })
+    }
+
     fn expand(&self, at: &[u64], out: &mut Moves) -> Result<Option<End>, Halt> {
         let ran = self.code.as_ref().and_then(|(code, data)| Some(code.machines()?.moves.run(at, data, out)));
         match ran {
@@ -193,10 +205,24 @@ impl Rules for Game {
                 }
             }
         }
-        if let Some(symmetries) = &self.symmetries {
-            let is_position = |branch: usize| !out.branches[branch].has(Branch::NOTHING);
-            symmetries.normalise(self, &mut out.keys[..out.len * self.words], is_position)?;
-        }
+        self.normalise(out)?;
         Ok(None)
+    }
+
+    fn expand_batch(&self, keys: &[u64], out: &mut Batch) -> Result<(), Halt> {
+        let code = self.code.as_ref().and_then(|(code, data)| Some((&code.machines()?.moves, data)));
+        out.clear();
+        for at in keys.chunks_exact(self.words) {
+            self.instance.budget.poll()?;
+            match code.map(|(machine, data)| machine.append(at, data, &mut out.moves)) {
+                Some(Ran::Listed) => out.close(None),
+                Some(Ran::Ended(ending)) => out.close(Some(self.ending(ending))),
+                _ => out.add(self.words, |moves| self.list(at, moves))?,
+            }
+            if out.is_full() {
+                break;
+            }
+        }
+        self.normalise(&mut out.moves)
     }
 }

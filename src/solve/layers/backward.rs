@@ -1,24 +1,42 @@
 //! The backward pass, which solves a partition from the layers beyond it.
 
+use std::hint::select_unpredictable;
+
 use multiversion::multiversion;
 
+use super::children::Children;
+use super::forward::Partition;
 use super::{Layers, partition};
 use crate::budget::Budget;
-use crate::model::{Branch, Halt, Moves, Rules};
-use crate::solve::memory::{key_at, push_key};
+use crate::model::{Batch, Branch, Halt, Moves, Rules};
+use crate::solve::memory::{keep_if, key_at};
 use crate::solve::scale::{Scale, mex};
-use crate::solve::table::{Table, hash};
+use crate::solve::table::{Table, get_all};
 
-/// How many positions are expanded before any child is looked up, so that the slots reach the cache meanwhile.
-const BATCH: usize = 32;
+/// More positions than a bucket holds as a rule.
+const STRIDE: usize = 8;
+/// How many positions are sorted at a time into those that win at once and the rest.
+const CHUNK: usize = 256;
 
-/// A branch of a position in a batch, and where the code of its child lies.
-struct Lookup<'a> {
-    table: Option<&'a Table>,
-    hash: u64,
-    gain: i64,
-    owner: u8,
-    branch: Branch,
+/// The part of a partition that has its codes.
+struct Solved {
+    table: Table,
+    outcomes: [u64; 3],
+    scale: Scale,
+}
+
+/// What solving one batch needs besides its moves.
+#[derive(Default)]
+struct Buffers {
+    /// The children that are in a table, and their codes.
+    unmarked: Children,
+    found: Vec<u64>,
+    /// The code of each branch's child.
+    children: Vec<u64>,
+    /// Whether each branch is the first of its position.
+    firsts: Vec<bool>,
+    /// For each position.
+    codes: Vec<u64>,
 }
 
 /// The codes of these positions, and how many are lost, drawn and won.
@@ -27,12 +45,12 @@ pub fn solve(
     rules: &dyn Rules,
     scale: Scale,
     later: &Layers,
-    keys: &[u64],
+    partition: Partition,
     budget: &Budget,
 ) -> Result<(Table, [u64; 3]), Halt> {
     match rules.words() {
-        1 => solve_keys(rules, scale, later, keys, 1, budget),
-        words => solve_keys(rules, scale, later, keys, words, budget),
+        1 => solve_keys(rules, scale, later, partition, 1, budget),
+        words => solve_keys(rules, scale, later, partition, words, budget),
     }
 }
 
@@ -41,67 +59,115 @@ fn solve_keys(
     rules: &dyn Rules,
     scale: Scale,
     later: &Layers,
-    keys: &[u64],
+    Partition { mut keys, wins_at_once }: Partition,
     words: usize,
     budget: &Budget,
 ) -> Result<(Table, [u64; 3]), Halt> {
-    let mut table: Table = Table::partition(rules.bits(), scale.width(), keys.len() / words * 3 / 2, budget)?;
-    let mut outcomes: [u64; 3] = [0; 3];
-    let (mut moves, mut lookups, mut children) = (Moves::default(), Vec::new(), Vec::new());
-    let (mut parts, mut reached) = (Vec::new(), Vec::new());
-    let (mut level, mut layer): (i64, &[Table]) = (0, &[]);
-    for batch in keys.chunks(BATCH * words) {
-        let mut codes: [u64; BATCH] = [0; BATCH];
-        lookups.clear();
-        children.clear();
-        for (owner, at) in batch.chunks_exact(words).enumerate() {
+    let table: Table = Table::partition(rules.bits(), scale.width(), keys.len() / words * 3 / 2, budget)?;
+    let (mut batch, mut buffers) = (Batch::default(), Buffers::default());
+    let mut solved = Solved { table, outcomes: [0; 3], scale };
+    if let Some(code) = scale.win_at_once() {
+        let (mut won, mut open) = (vec![0; CHUNK * words], 0);
+        for (chunk, flags) in wins_at_once.chunks(CHUNK).enumerate() {
             budget.poll()?;
-            match rules.expand(at, &mut moves) {
-                Ok(None) => {}
-                Ok(Some(end)) => {
-                    codes[owner] = scale.end(end)?;
-                    continue;
-                }
-                Err(halt) => return Err(halt),
+            let mut count: usize = 0;
+            for (index, &wins) in (chunk * CHUNK..).zip(flags) {
+                won[count * words..][..words].copy_from_slice(key_at(&keys, index, words));
+                count += usize::from(wins);
+                keep_if(!wins, &mut keys, index, &mut open, words);
             }
-            let branches = moves.branches[..moves.len].iter().zip(&moves.gains);
-            for ((&branch, &gain), key) in branches.zip(moves.keys.chunks_exact(words)) {
-                let hash: u64 = hash(key);
-                let mut table: Option<&Table> = None;
-                if !branch.has(Branch::NOTHING) {
-                    let progress: i64 = later.progress.of(key);
-                    if progress != level || layer.is_empty() {
-                        (level, layer) = (progress, &later.layers[&progress]);
-                    }
-                    table.insert(&layer[partition(hash, layer.len())]).prefetch_hashed(hash);
-                }
-                lookups.push(Lookup { table, hash, gain, owner: owner as u8, branch });
-                push_key(&mut children, key);
-            }
+            solved.add(&won, words, &[code; CHUNK][..count], budget)?;
         }
-        // One loop over all the branches: a loop for each position would be mispredicted at its end.
-        for (index, lookup) in lookups.iter().enumerate() {
-            let child: u64 = match lookup.table {
-                Some(table) => table.get_hashed(key_at(&children, index, words), lookup.hash),
-                None => 1,
-            };
-            let code: &mut u64 = &mut codes[usize::from(lookup.owner)];
-            if scale != Scale::Grundy {
-                *code = scale.fold(*code, child, lookup.branch, lookup.gain)?;
-                continue;
-            }
-            parts.push((lookup.branch, child));
-            if lookups.get(index + 1).is_none_or(|next| next.owner != lookup.owner) {
-                *code = mex(&parts, &mut reached);
-                parts.clear();
-            }
-        }
-        for (at, code) in batch.chunks_exact(words).zip(codes) {
-            table.replace(at, code, budget)?;
-            if let Some(outcome) = scale.outcome(code) {
-                outcomes[outcome as usize] += 1;
-            }
-        }
+        keys.truncate(open * words);
     }
-    Ok((table, outcomes))
+    let mut keys: &[u64] = &keys;
+    while !keys.is_empty() {
+        budget.poll()?;
+        rules.expand_batch(keys, &mut batch)?;
+        buffers.look_up(later, &batch.moves, words);
+        match scale {
+            Scale::Grundy => buffers.take_mexes(&batch)?,
+            // The commonest scale gets a loop of its own.
+            Scale::Outcome => buffers.fold(Scale::Outcome, &batch)?,
+            _ => buffers.fold(scale, &batch)?,
+        }
+        solved.add(keys, words, &buffers.codes, budget)?;
+        keys = &keys[batch.listings.len() * words..];
+    }
+    Ok((solved.table, solved.outcomes))
+}
+
+impl Solved {
+    #[inline(always)]
+    fn add(&mut self, keys: &[u64], words: usize, codes: &[u64], budget: &Budget) -> Result<(), Halt> {
+        // Neighbours share a bucket, and the processor stalls on reading one that it has only just written.
+        for first in 0..STRIDE {
+            for (index, &code) in codes.iter().enumerate().skip(first).step_by(STRIDE) {
+                self.table.replace(key_at(keys, index, words), code, budget)?;
+                if let Some(outcome) = self.scale.outcome(code) {
+                    self.outcomes[outcome as usize] += 1;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Buffers {
+    /// Finds the code of each branch's child.
+    #[inline(always)]
+    fn look_up(&mut self, later: &Layers, moves: &Moves, words: usize) {
+        let Buffers { unmarked, found, children, .. } = self;
+        children.resize(moves.len, 0);
+        for ((child, key), branch) in children.iter_mut().zip(moves.keys.chunks_exact(words)).zip(&moves.branches) {
+            // A branch to nothing has the code of 0.
+            *child = if branch.has(Branch::NOTHING) { 1 } else { later.marked[later.end_mark.read(key)] };
+        }
+        unmarked.gather(moves, words, &later.progress, |key| later.end_mark.read(key) == 0);
+        found.resize(unmarked.branches.len(), 0);
+        let mut next: usize = 0;
+        while let Some((level, run)) = unmarked.run_from(next) {
+            next = run.end;
+            let (keys, codes) = (&unmarked.keys[run.start * words..run.end * words], &mut found[run]);
+            // The compiler keeps a lone table's fields in registers.
+            match &later.layers[&level][..] {
+                [only] => get_all(|_| only, keys, words, codes),
+                layer => get_all(|hash| &layer[partition(hash, layer.len())], keys, words, codes),
+            }
+        }
+        unmarked.branches.iter().zip(found).for_each(|(&branch, code)| children[branch] = *code);
+    }
+
+    /// Replaces each child's code by that of its position's branches so far, and gives each position its last.
+    #[inline(always)]
+    fn fold(&mut self, scale: Scale, Batch { moves, listings, .. }: &Batch) -> Result<(), Halt> {
+        self.firsts.clear();
+        self.firsts.resize(moves.len + 1, false);
+        listings.iter().for_each(|listing| self.firsts[listing.stop] = true);
+        let mut best: u64 = 0;
+        let branches = moves.branches.iter().zip(&moves.gains).zip(&self.firsts);
+        for (child, ((&branch, &gain), &first)) in self.children.iter_mut().zip(branches) {
+            best = scale.fold(select_unpredictable(first, 0, best), *child, branch, gain)?;
+            *child = best;
+        }
+        self.codes.clear();
+        for listing in listings {
+            self.codes.push(match listing.end {
+                Some(end) => scale.end(end)?,
+                None => self.children[listing.stop - 1],
+            });
+        }
+        Ok(())
+    }
+
+    fn take_mexes(&mut self, Batch { moves, listings, .. }: &Batch) -> Result<(), Halt> {
+        let parts: Vec<(Branch, u64)> = moves.branches.iter().copied().zip(self.children.iter().copied()).collect();
+        let (mut start, mut reached) = (0, Vec::new());
+        self.codes.clear();
+        for listing in listings {
+            let own: &[(Branch, u64)] = &parts[std::mem::replace(&mut start, listing.stop)..listing.stop];
+            self.codes.push(listing.end.map_or_else(|| Ok(mex(own, &mut reached)), |end| Scale::Grundy.end(end))?);
+        }
+        Ok(())
+    }
 }

@@ -1,16 +1,17 @@
 //! The forward pass, which finds the positions of each layer and checks that every move makes progress.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use multiversion::multiversion;
 
+use super::children::Children;
 use super::progress::{Progress, Step};
 use super::{Crew, partition};
 use crate::budget::Budget;
 use crate::diagnostic::{Error, Result};
-use crate::model::{Branch, Halt, Moves, Rules};
-use crate::solve::memory::{key_at, push_key};
+use crate::model::{Batch, Branch, EndMark, Halt, Outcome, Rules};
+use crate::solve::memory::{keep_if, key_at, push_key};
 use crate::solve::table::{Table, hash};
 
 /// The positions in a partition: enough to fill huge pages, or else few enough to share between threads.
@@ -20,8 +21,6 @@ const SMALL_PARTITION: usize = 1 << 11;
 const PARCEL: usize = 1024;
 /// The most layers that the moves of one layer may lead to.
 const MOST_OUTBOXES: usize = 512;
-/// How many keys ahead a parcel's slots are prefetched.
-const AHEAD: usize = 48;
 
 pub enum Stop {
     Halt(Halt),
@@ -40,8 +39,17 @@ impl From<Error> for Stop {
 #[derive(Default)]
 pub struct Discovered {
     pub positions: u64,
-    /// Each layer's progress, and the keys of each of its partitions.
-    pub layers: Vec<(i64, Vec<Vec<u64>>)>,
+    /// How many have each end mark. Those with a mark need no listing and no table.
+    pub marks: [u64; 4],
+    /// Each layer's progress, and its partitions.
+    pub layers: Vec<(i64, Vec<Partition>)>,
+}
+
+pub struct Partition {
+    /// Its positions that have no end mark.
+    pub keys: Vec<u64>,
+    /// Whether each has a move that ends play with a win.
+    pub wins_at_once: Vec<bool>,
 }
 
 /// A layer that may still gain positions: a set for each partition.
@@ -79,9 +87,11 @@ pub fn discover(
     let (mut found, mut previous, mut layers) = (Discovered::default(), 1, 0);
     loop {
         let Some((level, layer)) = lock(&front.open).pop_first() else { return Ok(found) };
-        let partitions: Vec<Vec<u64>> = crew.each(layer.iter().collect(), |set| lock(set).keys(budget))?;
+        let sifted = crew.each(layer.iter().collect(), |set| lock(set).keys(budget).map(|keys| sift(keys, rules)))?;
         drop(layer);
-        let size: usize = partitions.iter().map(Vec::len).sum::<usize>() / rules.words();
+        let size: usize = sifted.iter().flat_map(|(_, marks)| marks).sum::<u64>() as usize;
+        found.marks = std::array::from_fn(|mark| sifted.iter().fold(found.marks[mark], |all, one| all + one.1[mark]));
+        let partitions: Vec<Vec<u64>> = sifted.into_iter().map(|(keys, _)| keys).collect();
         budget.count(size as u64);
         (found.positions, layers) = (found.positions + size as u64, layers + 1);
         if layers > 4096 && found.positions < layers * 64 {
@@ -89,15 +99,33 @@ pub fn discover(
         }
         front.expected = (size as f64 * (size as f64 / previous as f64).min(3.0)) as usize;
         previous = size;
-        crew.each(partitions.iter().collect(), |keys| expand(&front, level, keys))?;
+        let partitions: Vec<Partition> = crew.each(partitions, |keys| {
+            expand(&front, level, &keys).map(|wins_at_once| Partition { keys, wins_at_once })
+        })?;
         if keep {
             found.layers.push((level, partitions));
         }
     }
 }
 
+/// The keys that have no end mark, and how many keys have each mark.
+fn sift(mut keys: Vec<u64>, rules: &dyn Rules) -> (Vec<u64>, [u64; 4]) {
+    let (end_mark, words, mut marks, mut kept) = (rules.end_mark(), rules.words(), [0; 4], 0);
+    for index in 0..keys.len() / words {
+        let mark: usize = end_mark.read(key_at(&keys, index, words));
+        marks[mark] += 1;
+        match words {
+            1 => keep_if(mark == 0, &mut keys, index, &mut kept, 1),
+            _ => keep_if(mark == 0, &mut keys, index, &mut kept, words),
+        }
+    }
+    keys.truncate(kept * words);
+    keys.shrink_to_fit();
+    (keys, marks)
+}
+
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq+bmi1+bmi2+popcnt", "x86_64+avx2+bmi1+bmi2+popcnt"))]
-fn expand(front: &Front, level: i64, keys: &[u64]) -> Result<(), Stop> {
+fn expand(front: &Front, level: i64, keys: &[u64]) -> Result<Vec<bool>, Stop> {
     match front.rules.words() {
         1 => front.expand(level, keys, 1),
         words => front.expand(level, keys, words),
@@ -105,47 +133,61 @@ fn expand(front: &Front, level: i64, keys: &[u64]) -> Result<(), Stop> {
 }
 
 impl Front<'_> {
-    /// Sends the children of one partition's positions to their layers.
+    /// Sends the children of one partition's positions to their layers, and says which positions win at once.
     #[inline(always)]
-    fn expand(&self, level: i64, keys: &[u64], words: usize) -> Result<(), Stop> {
-        let mut moves = Moves::default();
-        let mut outboxes: Vec<(i64, Outbox)> = Vec::new();
-        let mut latest: usize = 0;
-        for at in keys.chunks_exact(words) {
+    fn expand(&self, level: i64, mut keys: &[u64], words: usize) -> Result<Vec<bool>, Stop> {
+        let (mut batch, mut all) = (Batch::default(), Children::default());
+        let mut outboxes: BTreeMap<i64, Outbox> = BTreeMap::new();
+        let (mut wins_at_once, mut tally) = (Vec::with_capacity(keys.len() / words), Vec::new());
+        while !keys.is_empty() {
             self.budget.poll()?;
-            match self.rules.expand(at, &mut moves) {
-                Ok(None) => {}
-                Ok(Some(_)) => continue,
-                Err(halt) => return Err(Stop::Halt(halt)),
+            self.rules.expand_batch(keys, &mut batch).map_err(Stop::Halt)?;
+            find_wins(&batch, self.rules.end_mark(), words, &mut tally, &mut wins_at_once);
+            all.gather(&batch.moves, words, self.progress, |_| true);
+            let mut next: usize = 0;
+            while let Some((reached, run)) = all.run_from(next) {
+                let children: &[u64] = &all.keys[run.start * words..run.end * words];
+                next = run.end;
+                if reached <= level {
+                    let at: &[u64] = key_at(keys, batch.owner(all.branches[run.start]), words);
+                    return Err(Stop::Refuted((at.to_vec(), children[..words].to_vec())));
+                } else if outboxes.len() > MOST_OUTBOXES {
+                    return Err(Stop::Thin);
+                }
+                let outbox: &mut Outbox = match outboxes.entry(reached) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(new) => new.insert(self.outbox(reached)?),
+                };
+                self.post(outbox, children, words)?;
             }
-            for (branch, key) in moves.branches[..moves.len].iter().zip(moves.keys.chunks_exact(words)) {
-                if branch.has(Branch::NOTHING) {
-                    continue;
-                }
-                let reached: i64 = self.progress.of(key);
-                if outboxes.get(latest).is_none_or(|(level, _)| *level != reached) {
-                    if reached <= level {
-                        return Err(Stop::Refuted((at.to_vec(), key.to_vec())));
-                    } else if outboxes.len() > MOST_OUTBOXES {
-                        return Err(Stop::Thin);
-                    }
-                    latest = outboxes.partition_point(|(level, _)| *level < reached);
-                    if outboxes.get(latest).is_none_or(|(level, _)| *level != reached) {
-                        outboxes.insert(latest, (reached, self.outbox(reached)?));
-                    }
-                }
-                let Outbox { layer, parcels } = &mut outboxes[latest].1;
-                let index: usize = partition(hash(key), parcels.len());
-                let parcel: &mut Vec<u64> = &mut parcels[index];
-                push_key(parcel, key);
-                if parcel.len() >= PARCEL {
-                    self.deliver(&layer[index], parcel)?;
-                    parcel.clear();
-                }
-            }
+            keys = &keys[batch.listings.len() * words..];
         }
-        for (_, Outbox { layer, parcels }) in &outboxes {
+        for Outbox { layer, parcels } in outboxes.values() {
             layer.iter().zip(parcels).try_for_each(|(set, parcel)| self.deliver(set, parcel))?;
+        }
+        Ok(wins_at_once)
+    }
+
+    /// Sorts keys into parcels, and delivers those that are full.
+    #[inline(always)]
+    fn post(&self, Outbox { layer, parcels }: &mut Outbox, keys: &[u64], words: usize) -> Result<()> {
+        if let ([set], [parcel]) = (&layer[..], &mut parcels[..]) {
+            parcel.extend_from_slice(keys);
+            return self.deliver_if_full(set, parcel);
+        }
+        for key in keys.chunks_exact(words) {
+            let index: usize = partition(hash(key), parcels.len());
+            push_key(&mut parcels[index], key);
+            self.deliver_if_full(&layer[index], &mut parcels[index])?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn deliver_if_full(&self, set: &Mutex<Table>, parcel: &mut Vec<u64>) -> Result<()> {
+        if parcel.len() >= PARCEL {
+            self.deliver(set, parcel)?;
+            parcel.clear();
         }
         Ok(())
     }
@@ -165,26 +207,33 @@ impl Front<'_> {
         Ok(Outbox { parcels: vec![Vec::new(); layer.len()], layer })
     }
 
-    #[inline(always)]
     fn deliver(&self, set: &Mutex<Table>, parcel: &[u64]) -> Result<()> {
-        match self.rules.words() {
-            1 => add_all(&mut lock(set), parcel, 1, self.budget),
-            words => add_all(&mut lock(set), parcel, words, self.budget),
-        }
+        add_parcel(&mut lock(set), parcel, self.rules.words(), self.budget)
     }
 }
 
-#[inline(always)]
-fn add_all(set: &mut Table, keys: &[u64], words: usize, budget: &Budget) -> Result<()> {
-    let count: usize = keys.len() / words;
-    keys.chunks_exact(words).take(AHEAD).for_each(|key| set.prefetch(key));
-    for (index, key) in keys.chunks_exact(words).enumerate() {
-        if index + AHEAD < count {
-            set.prefetch(key_at(keys, index + AHEAD, words));
-        }
-        set.replace(key, 1, budget)?;
+#[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq+bmi1+bmi2+popcnt", "x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn add_parcel(set: &mut Table, keys: &[u64], words: usize, budget: &Budget) -> Result<()> {
+    match words {
+        1 => set.add_all(keys, 1, budget),
+        _ => set.add_all(keys, words, budget),
     }
-    Ok(())
+}
+
+/// Appends whether each position of the batch has a move that ends play with a win.
+#[inline(always)]
+fn find_wins(batch: &Batch, end_mark: EndMark, words: usize, tally: &mut Vec<usize>, found: &mut Vec<bool>) {
+    tally.resize(batch.moves.len + 1, 0);
+    let mut so_far: usize = 0;
+    for ((tally, key), branch) in
+        tally[1..].iter_mut().zip(batch.moves.keys.chunks_exact(words)).zip(&batch.moves.branches)
+    {
+        let for_next_mover: Outcome = if branch.has(Branch::AGAIN) { Outcome::Win } else { Outcome::Lose };
+        so_far += usize::from((end_mark.read(key) == for_next_mover as usize + 1) & !branch.has(Branch::NOTHING));
+        *tally = so_far;
+    }
+    let mut before: usize = 0;
+    found.extend(batch.listings.iter().map(|one| std::mem::replace(&mut before, tally[one.stop]) < tally[one.stop]));
 }
 
 /// A panic in another task reaches the caller through the pool, so poison adds nothing.

@@ -3,6 +3,7 @@
 //! A layer is the positions with the same [`Progress`]. It is split by hash into partitions, the unit of work.
 
 mod backward;
+mod children;
 mod forward;
 mod progress;
 
@@ -13,7 +14,7 @@ use rayon::prelude::*;
 use super::scale::Scale;
 use super::table::{Table, hash};
 use crate::budget::Budget;
-use crate::model::{Census, Halt, Rules};
+use crate::model::{Census, End, EndMark, Halt, Outcome, Rules};
 use forward::{Discovered, Stop};
 use progress::Progress;
 
@@ -24,11 +25,17 @@ const GUESSES: usize = 4;
 pub struct Layers {
     progress: Progress,
     layers: BTreeMap<i64, Vec<Table>>,
+    end_mark: EndMark,
+    /// The code for each end mark that was found. The tables leave out the keys that have one.
+    marked: [u64; 4],
 }
 
 impl Layers {
     /// A position's code, or 0.
     pub fn get(&self, key: &[u64]) -> u64 {
+        if let mark @ 1.. = self.end_mark.read(key) {
+            return self.marked[mark];
+        }
         let hash: u64 = hash(key);
         let layer: Option<&Vec<Table>> = self.layers.get(&self.progress.of(key));
         layer.map_or(0, |layer| layer[partition(hash, layer.len())].get_hashed(key, hash))
@@ -44,10 +51,16 @@ pub fn solve(
 ) -> Result<Option<(Layers, Census)>, Halt> {
     let crew = Crew::new(budget);
     let Some((progress, found)) = discover(rules, starts, true, &crew, budget)? else { return Ok(None) };
-    let mut layers = Layers { progress, layers: BTreeMap::new() };
+    let mut layers = Layers { progress, layers: BTreeMap::new(), end_mark: rules.end_mark(), marked: [0; 4] };
     let mut outcomes: [u64; 3] = [0; 3];
+    for mark in (1..4).filter(|&mark| found.marks[mark] > 0) {
+        layers.marked[mark] = scale.end(End::Outcome(Outcome::ALL[mark - 1]))?;
+        if let Some(outcome) = scale.outcome(layers.marked[mark]) {
+            outcomes[outcome as usize] += found.marks[mark];
+        }
+    }
     for (level, partitions) in found.layers.into_iter().rev() {
-        let solved = crew.each(partitions, |keys| backward::solve(rules, scale, &layers, &keys, budget))?;
+        let solved = crew.each(partitions, |one| backward::solve(rules, scale, &layers, one, budget))?;
         for (_, counts) in &solved {
             outcomes = std::array::from_fn(|outcome| outcomes[outcome] + counts[outcome]);
         }

@@ -40,17 +40,26 @@ pub struct Progress {
 }
 
 impl Progress {
-    #[inline(always)]
     pub fn of(&self, key: &[u64]) -> i64 {
-        let mut sum: i64 = 0;
+        let mut sum: [i64; 1] = [0];
+        self.add_to(&mut sum, key, key.len());
+        sum[0]
+    }
+
+    /// Adds each key's progress to its sum. It goes a term at a time, so that vector instructions take several keys at once.
+    #[inline(always)]
+    pub fn add_to(&self, sums: &mut [i64], keys: &[u64], words: usize) {
         for &Count { word, top, rest, weight } in &self.counts {
-            let filled: u64 = (((key[word] & rest) + rest) | key[word]) & top;
-            sum = sum.wrapping_add(weight.wrapping_mul(filled.count_ones().into()));
+            for (sum, key) in sums.iter_mut().zip(keys.chunks_exact(words)) {
+                let filled: u64 = (((key[word] & rest) + rest) | key[word]) & top;
+                *sum = sum.wrapping_add(weight.wrapping_mul(filled.count_ones().into()));
+            }
         }
         for &Amount { word, shift, mask, weight } in &self.amounts {
-            sum = sum.wrapping_add(weight.wrapping_mul((key[word] >> shift & mask) as i64));
+            for (sum, key) in sums.iter_mut().zip(keys.chunks_exact(words)) {
+                *sum = sum.wrapping_add(weight.wrapping_mul((key[word] >> shift & mask) as i64));
+            }
         }
-        sum
     }
 
     /// Adds up candidates that no step lowers, until every step raises the sum.
