@@ -11,6 +11,7 @@ mod best;
 mod cells;
 mod frame;
 mod history;
+mod kernel;
 mod kinds;
 mod mex;
 mod pieces;

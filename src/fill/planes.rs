@@ -4,16 +4,12 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use multiversion::multiversion;
-
+use super::kernel::{LINE, Shifted, combine};
 use super::table::{Cell, Snag, Stretch, Table};
 use super::trace::{Target, Verdict};
 
 /// A run of more picks than this is better served by a range fold.
 const LONGEST_RUN: i64 = 64;
-
-/// Words in a cache line.
-const LINE: usize = 8;
 
 /// What the planes stand for. Either way, a position has a plane's bit if any of its moves does.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,11 +41,17 @@ struct Row {
     /// One plane after another, from `origin` on. Each starts a cache line, so that rows line up with each other.
     words: Vec<u64>,
     origin: usize,
-    /// For each plane, a word from which on every bit is set. Results spread along a row and then stay, so this often
-    /// saves most of the work.
-    full_from: [usize; 3],
+    /// Results spread along a row from one end, and then stay. So the tails of the planes often save most of the work.
+    tails: [Tail; 3],
     /// The same for the row that had these words before.
-    was_full_from: [usize; 3],
+    old_tails: [Tail; 3],
+}
+
+/// The words of a plane from `from` on, which are all `word`: no bits, or every bit.
+#[derive(Clone, Copy)]
+struct Tail {
+    from: usize,
+    word: u64,
 }
 
 /// Where an arrow gets its bits: a row, and how many cells further along it.
@@ -58,21 +60,6 @@ struct Source {
     row: usize,
     offset: i64,
     again: bool,
-}
-
-/// Some words of a plane, to be shifted down and perhaps inverted.
-#[derive(Clone, Copy)]
-struct Shifted<'a> {
-    words: &'a [u64],
-    shift: u32,
-    invert: u64,
-}
-
-impl Shifted<'_> {
-    #[inline(always)]
-    fn funnel(self, low: u64, high: u64) -> u64 {
-        (low >> self.shift | high << 1 << (63 - self.shift)) ^ self.invert
-    }
 }
 
 impl Meaning {
@@ -98,6 +85,22 @@ impl Meaning {
     }
 }
 
+impl Tail {
+    /// The tail of a plane whose newest stretch has the words `span`, and ends at bit `last` of the last of them. The
+    /// words from `known` on are alike, and `before` was the tail without that stretch.
+    fn find(words: &mut [u64], span: Range<usize>, known: usize, last: i64, before: Option<Tail>) -> Tail {
+        let (word, spill) = ((words[span.end - 1] >> last & 1).wrapping_neg(), u64::MAX << 1 << last);
+        words[span.end - 1] = words[span.end - 1] & !spill | word & spill;
+        // The first word has bits of the stretch before, so it is always looked at.
+        let known = known.max(span.start + 1);
+        let alike = |line: &&[u64]| line.iter().fold(0, |differences, own| differences | own ^ word) == 0;
+        let rough = known - LINE * words[span.start..known].rchunks_exact(LINE).take_while(alike).count();
+        let from = rough - words[span.start..rough].iter().rev().take_while(|&&own| own == word).count();
+        let joined = before.filter(|before| from == span.start && before.word == word);
+        Tail { from: joined.map_or(from, |before| before.from.min(from)), word }
+    }
+}
+
 impl Planes {
     pub fn new(meaning: Meaning, width: i64, rolling: Option<usize>) -> Planes {
         let (words, rows, sources) = ((width as usize / 64 + 3).next_multiple_of(LINE), VecDeque::new(), Vec::new());
@@ -115,11 +118,11 @@ impl Planes {
             stretch.budget.reserve(8 * size)?;
         }
         let mut row = spare.unwrap_or_else(|| {
-            let words = vec![0; size + LINE];
+            let (words, empty) = (vec![0; size + LINE], Tail { from: 0, word: 0 });
             let origin = words.as_ptr().addr().wrapping_neg() / 8 % LINE;
-            Box::new(Row { words, origin, full_from: [usize::MAX; 3], was_full_from: [0; 3] })
+            Box::new(Row { words, origin, tails: [empty; 3], old_tails: [empty; 3] })
         });
-        row.was_full_from = std::mem::take(&mut row.full_from);
+        row.old_tails = row.tails;
         self.rows.push_back(row);
         self.newest = stretch.start;
         Ok(stretch.budget.poll()?)
@@ -188,13 +191,19 @@ impl Planes {
         Shifted { words, shift: bit as u32 % 64, invert: if inverted { u64::MAX } else { 0 } }
     }
 
-    /// The word from which on some source sets every bit of a plane.
-    fn full_from(&self, plane: usize) -> usize {
-        let each = self.sources.iter().filter_map(|source| match self.meaning.through(plane, source.again) {
-            (from, false) => Some(self.rows[source.row].full_from[from].max(1) as i64 - source.offset.div_euclid(64)),
-            (_, true) => None,
-        });
-        each.min().map_or(usize::MAX, |word| word.max(0) as usize)
+    /// The tail that the sources give a plane: full where any of them is, or else empty where all of them are.
+    fn tail(&self, plane: usize) -> Tail {
+        let (mut full, mut empty) = (None, 0);
+        for source in &self.sources {
+            let (plane, inverted) = self.meaning.through(plane, source.again);
+            let tail = self.rows[source.row].tails[plane];
+            let from = (tail.from.max(1) as i64 - source.offset.div_euclid(64)).max(0) as usize;
+            if (tail.word != 0) != inverted {
+                full = Some(full.map_or(from, |full| from.min(full)));
+            }
+            empty = empty.max(from);
+        }
+        full.map_or(Tail { from: empty, word: 0 }, |from| Tail { from, word: u64::MAX })
     }
 
     /// Writes the `cells` of one plane. Whole words are written, and the next stretch writes again what spills past them.
@@ -202,23 +211,17 @@ impl Planes {
         let (start, end) = ((cells.start / 64 + 1) as usize, ((cells.end - 1) / 64 + 2) as usize);
         let (words, earlier) =
             (&mut row.words[row.origin + plane * self.words..][..self.words], (1_u64 << (cells.start % 64)) - 1);
-        let (kept, mut full) =
-            (words[start] & earlier, if constant { start } else { self.full_from(plane).clamp(start, end) });
-        if self.sources.is_empty() {
-            words[start..full].fill(0);
+        let Tail { from, word } = if constant { Tail { from: start, word: u64::MAX } } else { self.tail(plane) };
+        let (kept, from) = (words[start] & earlier, from.clamp(start, end));
+        for (pass, pair) in self.sources.chunks(2).enumerate().filter(|_| start < from) {
+            let a = self.shifted(pair[0], plane, &(start..from));
+            combine(&mut words[start..from], &a, &self.shifted(pair[pair.len() - 1], plane, &(start..from)), pass > 0);
         }
-        for (pass, pair) in self.sources.chunks(2).enumerate().filter(|_| start < full) {
-            let a = self.shifted(pair[0], plane, &(start..full));
-            combine(&mut words[start..full], &a, &self.shifted(pair[pair.len() - 1], plane, &(start..full)), pass > 0);
-        }
-        words[full..row.was_full_from[plane].max(start + 1).clamp(full, end)].fill(u64::MAX);
+        let old = row.old_tails[plane];
+        words[from..if old.word == word { old.from.max(start + 1).clamp(from, end) } else { end }].fill(word);
         words[start] = words[start] & !earlier | kept;
-        words[end - 1] |= u64::MAX << 1 << ((cells.end - 1) % 64);
-        full = full.max(start + 1);
-        full -= words[start..full].iter().rev().take_while(|&&word| word == u64::MAX).count();
-        if full > start {
-            row.full_from[plane] = full;
-        }
+        let before = Some(row.tails[plane]).filter(|_| cells.start > 0);
+        row.tails[plane] = Tail::find(words, start..end, from, (cells.end - 1) % 64, before);
     }
 }
 
@@ -258,25 +261,5 @@ impl Table for Planes {
         let window =
             if self.first_row > 0 { format!(", a rolling window of {} rows", self.window + 1) } else { String::new() };
         format!("row kernels on bit planes{window}")
-    }
-}
-
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn combine(target: &mut [u64], a: &Shifted, b: &Shifted, keep: bool) {
-    let (a, b) = if a.shift == 0 { (*b, *a) } else { (*a, *b) };
-    let head = (target.as_ptr().addr().wrapping_neg() / 8 % LINE).min(target.len());
-    let (head_words, rest) = target.split_at_mut(head);
-    for (at, word) in head_words.iter_mut().enumerate() {
-        *word = if keep { *word } else { 0 }
-            | a.funnel(a.words[at], a.words[at + 1])
-            | b.funnel(b.words[at], b.words[at + 1]);
-    }
-    let count = rest.len();
-    let (a_low, a_high) = (&a.words[head..][..count], &a.words[head + 1..][..count]);
-    let (b_low, b_high) = (&b.words[head..][..count], &b.words[head + 1..][..count]);
-    // The compiler makes a loop of its own for each way that these two conditions can fall.
-    for at in 0..count {
-        let second = if b.shift == 0 { b_low[at] ^ b.invert } else { b.funnel(b_low[at], b_high[at]) };
-        rest[at] = if keep { rest[at] } else { 0 } | a.funnel(a_low[at], a_high[at]) | second;
     }
 }
