@@ -3,6 +3,7 @@
 //! Judge blocks run here for millions of cases. So `int` builds no [`Value`], and `borrow` copies none.
 
 use std::cmp::Ordering;
+use std::mem::ManuallyDrop;
 
 use super::arithmetic::{self, whole};
 use super::choices::Run;
@@ -332,7 +333,20 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    #[inline]
     fn ask(&mut self, query: &Query) -> Result<Value> {
+        match &query.settings[..] {
+            [] => self.host.ask(query, &[]),
+            [(setting, expr)] if is_scalar(&expr.ty) => {
+                // A number needs no dropping, but the compiler would call the code for it.
+                let named = ManuallyDrop::new([(*setting, Value::Int(self.int(expr)?))]);
+                self.host.ask(query, &*named)
+            }
+            _ => self.ask_with_many(query),
+        }
+    }
+
+    fn ask_with_many(&mut self, query: &Query) -> Result<Value> {
         let base = self.frame.settings.len();
         for (setting, expr) in &query.settings {
             let value = self.value(expr)?;

@@ -1,7 +1,7 @@
 //! Start positions: the states' first values, `start`, settings from outside, and `require`.
 
 use super::choices::{Exit, Run};
-use super::extent::too_large;
+use super::extent::{Extent, too_large};
 use super::limits::MAX_STATE_SIZE;
 use super::scene::{OnDemand, Scene};
 use super::{Evaluator, Frame, Instance, Position};
@@ -32,7 +32,7 @@ impl Instance {
     }
 
     /// Sets states and `me` in a position, and checks their types.
-    #[inline]
+    #[inline(always)]
     pub fn apply(&self, position: &mut Position, settings: &[(Setting, Value)]) -> Result<()> {
         for (setting, value) in settings {
             match *setting {
@@ -123,8 +123,15 @@ impl Instance {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_start(&self, state: StateId, value: &Value) -> Result<()> {
+        match (&self.extents[state], value) {
+            (Extent::Range(low, high), Value::Int(number)) if (low..=high).contains(&number) => Ok(()),
+            _ => self.check_whole_start(state, value),
+        }
+    }
+
+    fn check_whole_start(&self, state: StateId, value: &Value) -> Result<()> {
         if !self.extents[state].contains(value) {
             return Err(Error::mistake(self.complaint(state, value)).at(self.program.states[state].span));
         }

@@ -195,7 +195,7 @@ impl Layout {
     }
 
     /// Writes a position's key, and says whether it fits.
-    #[inline]
+    #[inline(always)]
     pub fn encode(&self, at: &Position, key: &mut [u64]) -> bool {
         if self.packing == Packing::Coordinates && self.mover.is_none() && at.ended.is_none() {
             // The commonest state by far is a few numbers, which are their own key.
@@ -206,6 +206,10 @@ impl Layout {
                 return true;
             }
         }
+        self.pack(at, key)
+    }
+
+    fn pack(&self, at: &Position, key: &mut [u64]) -> bool {
         key.fill(0);
         if let Some(place) = self.mover {
             place.set(key, at.mover.into());

@@ -48,7 +48,7 @@ pub fn answer_type(traits: Traits, question: Question) -> Type {
 }
 
 /// The answer to a question, if this worth settles it.
-#[inline]
+#[inline(always)]
 pub fn read_off(question: Question, worth: &Worth) -> Option<Value> {
     Some(match (question, worth) {
         (Question::Possible, Worth::Possible(results)) => Value::Bits(u64::from(*results)),
@@ -85,16 +85,25 @@ pub(super) fn outcome(worth: &Worth) -> Option<Outcome> {
 impl Session {
     #[inline(always)]
     pub(super) fn measured(&mut self, at: &Situation, question: Question, manner: Manner) -> Result<Value> {
-        let worth = self.worth(at, measure(self.program.traits, question, manner.exact), manner.trusted);
-        // Read where it lies: a judge block may ask millions of times, and moving a fresh result stalls the processor.
-        match self.answer(question, worth.as_ref().map_err(Error::clone)?) {
+        let measure = measure(self.program.traits, question, manner.exact);
+        let answer = match &at.parts[..] {
+            [only] if !manner.trusted => self.searched(
+                &at.instance,
+                only,
+                measure,
+                #[inline(always)]
+                |session, worth| session.answer(question, worth),
+            )?,
+            _ => self.worth(at, measure, manner.trusted).map(|worth| self.answer(question, &worth))?,
+        };
+        match answer {
             Some(value) => Ok(value),
             None => self.settle_exactly(at, question),
         }
     }
 
     /// As [`read_off`], and notes the error of an approximate answer in the basis.
-    #[inline]
+    #[inline(always)]
     pub fn answer(&mut self, question: Question, worth: &Worth) -> Option<Value> {
         if let (Question::Score, Worth::ExpectedScore(bounds))
         | (Question::WinChance, Worth::WinChance { mine: bounds, .. }) = (question, worth)

@@ -193,13 +193,25 @@ impl Session {
         if trusted && let Some(worth) = self.claimed_worth(instance, part, measure)? {
             return Ok(worth);
         }
+        self.searched(instance, part, measure, |_, worth| worth.clone())
+    }
+
+    /// Reads the engine's worth where it lies: a judge block may ask millions of times, and moving a fresh result
+    /// stalls the processor.
+    #[inline(always)]
+    fn searched<T>(
+        &mut self,
+        instance: &Arc<Instance>,
+        part: &Position,
+        measure: Measure,
+        read: impl FnOnce(&mut Session, &Worth) -> T,
+    ) -> Result<T> {
         let starts = std::slice::from_ref(part);
         self.sample_symmetries(instance, starts)?;
-        let mut worth = self.engine.worth(instance, part, measure);
-        if let Err(error) = &mut worth {
-            *error = explain(error.clone(), instance, starts);
+        match &self.engine.worth(instance, part, measure) {
+            Ok(worth) => Ok(read(self, worth)),
+            Err(error) => Err(explain(error.clone(), instance, starts)),
         }
-        worth
     }
 
     fn grundy(&mut self, instance: &Arc<Instance>, part: &Position, trusted: bool) -> Result<u64> {

@@ -51,7 +51,7 @@ impl Slot {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn patch(&mut self, settings: &[(Setting, Value)]) -> Result<()> {
         let Some(at) = &mut self.situation else { unreachable!("only a filled slot is patched") };
         for part in &mut at.parts {
@@ -94,7 +94,7 @@ impl Scene {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, setting: Setting, value: Value) {
         (self.here.current, self.probe.current) = (false, false);
         if let Setting::Parameter(id) = setting {
@@ -103,7 +103,8 @@ impl Scene {
         } else if let Some(earlier) = self.settings.iter_mut().find(|(known, _)| *known == setting) {
             earlier.1 = value;
         } else {
-            self.settings.push_mut((setting, Value::None)).1 = value;
+            // Unlike `push`, this does not first put the pair together in memory, which stalls the processor.
+            self.settings.extend(std::iter::once_with(|| (setting, value)));
         }
     }
 
@@ -120,7 +121,7 @@ impl Scene {
     }
 
     /// What a question with these named arguments is about.
-    #[inline]
+    #[inline(always)]
     pub fn situation_with(&mut self, session: &mut Session, named: &[(Setting, Value)]) -> Result<&Situation> {
         if named.is_empty() {
             return self.situation(session);

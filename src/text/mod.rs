@@ -11,7 +11,8 @@ const SAVE_AS_UTF8: &str = "save it as UTF-8";
 /// Reads UTF-8 or UTF-16. Line ends become `\n` and unusual spaces plain ones; byte-order marks and a last Ctrl-Z go.
 pub fn decode(bytes: Vec<u8>) -> Result<String> {
     // No early exit, so that the loop is vectorised: this is the path that large judge inputs take.
-    let plain = bytes.iter().fold(true, |plain, &byte| plain & !matches!(byte, 0 | b'\r' | 0x1a | 0x80..));
+    let is_plain = |byte: u8| (byte as i8 > 0) & (byte != b'\r') & (byte != CTRL_Z as u8);
+    let plain = bytes.iter().fold(true, |plain, &byte| plain & is_plain(byte));
     let text = match bytes[..] {
         [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
             return Err(Error::mistake("the text is in UTF-32, which zug does not read").help(SAVE_AS_UTF8));

@@ -79,7 +79,7 @@ impl Tuned {
         Tuned { tuning, ..Tuned::default() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn case(&mut self, instance: &Arc<Instance>, at: &Position) -> (&mut Case, &mut Library) {
         if !self.cases.last().is_some_and(|case| case.is_for(instance, at)) {
             self.switch(instance, at);
