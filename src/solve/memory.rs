@@ -19,6 +19,17 @@ pub fn zeroed(words: usize) -> Vec<u64> {
     vector
 }
 
+/// Gives the gaps between allocations back to the system, once this many bytes have been freed in pieces.
+pub fn release(bytes: usize) {
+    if bytes >= 16 * LARGE {
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        // SAFETY: it touches only memory that is free, and any thread may call it at any time.
+        unsafe {
+            libc::malloc_trim(0)
+        };
+    }
+}
+
 /// Makes room for `extra` more items.
 #[inline(always)]
 pub fn make_room<T>(vector: &mut Vec<T>, extra: usize, budget: &Budget) -> Result<()> {

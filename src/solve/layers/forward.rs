@@ -11,7 +11,7 @@ use super::{Crew, partition};
 use crate::budget::Budget;
 use crate::diagnostic::{Error, Result};
 use crate::model::{Batch, Branch, EndMark, Halt, Outcome, Rules};
-use crate::solve::memory::{keep_if, key_at, push_key};
+use crate::solve::memory::{keep_if, key_at, push_key, release};
 use crate::solve::table::{Table, hash};
 
 /// The positions in a partition: enough to fill huge pages, or else few enough to share between threads.
@@ -93,6 +93,7 @@ pub fn discover(
         found.marks = std::array::from_fn(|mark| sifted.iter().fold(found.marks[mark], |all, one| all + one.1[mark]));
         let partitions: Vec<Vec<u64>> = sifted.into_iter().map(|(keys, _)| keys).collect();
         budget.count(size as u64);
+        release(8 * size);
         (found.positions, layers) = (found.positions + size as u64, layers + 1);
         if layers > 4096 && found.positions < layers * 64 {
             return Err(Stop::Thin);

@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
+use super::memory::release;
 use super::scale::Scale;
 use super::table::{Table, hash};
 use crate::budget::Budget;
@@ -60,7 +61,9 @@ pub fn solve(
         }
     }
     for (level, partitions) in found.layers.into_iter().rev() {
+        let words: usize = partitions.iter().map(|one| one.keys.len()).sum();
         let solved = crew.each(partitions, |one| backward::solve(rules, scale, &layers, one, budget))?;
+        release(8 * words);
         for (_, counts) in &solved {
             outcomes = std::array::from_fn(|outcome| outcomes[outcome] + counts[outcome]);
         }
