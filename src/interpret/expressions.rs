@@ -119,11 +119,22 @@ impl<'a> Evaluator<'a> {
             ExprKind::Binary(op, left, right) if is_scalar(&left.ty) && is_scalar(&right.ty) => {
                 arithmetic::integer(*op, self.int(left)?, self.int(right)?)
             }
+            ExprKind::Binary(BinaryOp::In, left, right)
+                if let ExprKind::Set(members) = &right.kind
+                    && is_scalar(&left.ty)
+                    && members.iter().all(|member| is_scalar(&member.ty)) =>
+            {
+                let number = self.int(left)?;
+                members.iter().try_fold(0, |found, member| Ok(found | i64::from(self.int(member)? == number)))
+            }
             ExprKind::Binary(op, left, right) => self.relate(*op, left, right),
             ExprKind::Call(function, arguments) if let Some(formula) = self.formula(*function) => {
-                self.pass(*function, arguments)?;
+                if !arguments.is_empty() {
+                    self.pass(*function, arguments)?;
+                }
                 self.int(formula)
             }
+            ExprKind::Query(query) => whole(&self.ask(query)?),
             _ => whole(&self.compute(expr)?),
         }
     }

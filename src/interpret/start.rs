@@ -13,7 +13,7 @@ use crate::value::Value;
 impl Instance {
     /// The parts of the start position: one, unless `start` splits. Settings of parameters are ignored.
     pub fn start(&self, settings: &[(Setting, Value)]) -> Result<Vec<Position>> {
-        let mut parts = Vec::with_capacity(1);
+        let mut parts = Vec::new();
         self.start_into(settings, &mut Frame::new(&self.program), &mut parts)?;
         Ok(parts)
     }
@@ -51,9 +51,10 @@ impl Instance {
     fn build_start(&self, settings: &[(Setting, Value)], frame: &mut Frame, parts: &mut Vec<Position>) -> Result<()> {
         let program: &Program = &self.program;
         let is_set = |state: StateId| settings.iter().any(|(setting, _)| *setting == Setting::State(state));
-        parts.resize_with(1, Position::default);
+        if !matches!(&parts[..], [only] if only.state.len() == program.states.len()) {
+            *parts = vec![Position { state: vec![Value::None; program.states.len()], ..Position::default() }];
+        }
         let position = &mut parts[0];
-        position.state.resize(program.states.len(), Value::None);
         (position.mover, position.ended) = (0, None);
         for declared in &program.setup {
             let Declared::State(state) = *declared else { continue };

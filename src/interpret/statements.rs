@@ -61,6 +61,8 @@ impl Evaluator<'_> {
                 self.result = self.value(value)?;
                 return Ok(Flow::Leave);
             }
+            StmtKind::Read(Read { target: ReadTarget::Setting(setting), lengths, limits: None })
+                if lengths.is_empty() && self.host.read_plainly(*setting) => {}
             StmtKind::Read(read) => self.read(read)?,
             StmtKind::Print(values) => self.print(values)?,
             _ => return self.move_statement(statement),
@@ -145,6 +147,7 @@ impl Evaluator<'_> {
         indices.iter().try_fold(whole, item_mut).map_err(|error| error.at(place.span))
     }
 
+    #[inline(never)]
     fn read(&mut self, read: &Read) -> Result<()> {
         let lengths: Vec<i64> = match read.lengths.as_slice() {
             [] => Vec::new(),

@@ -44,7 +44,11 @@ impl Program {
                 ))
                 .help("say how many, as in `fixed(x, 6)`"));
             }
-            (Value::List(letters), _) if ty.item() == Some(&Type::Char) => out.extend(letters.iter().map(letter)),
+            (Value::List(letters), _) if matches!(ty.item(), Some(Type::Char)) => {
+                for code in letters.iter() {
+                    out.push(letter(code));
+                }
+            }
             _ => {
                 for (index, (part, ty)) in parts(value, ty).enumerate() {
                     if index > 0 {

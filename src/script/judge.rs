@@ -169,12 +169,6 @@ impl Host for Clerk<'_> {
 
     fn read(&mut self, read: &Read, lengths: &[i64], limits: Option<&(Value, Value)>) -> Result<Value> {
         let (name, ty) = self.target(read);
-        if let (Type::Int, [], None, ReadTarget::Setting(setting)) = (ty, lengths, limits, read.target)
-            && let Some(number) = self.input.natural()
-        {
-            self.asker.scene.set(setting, Value::Int(number));
-            return Ok(Value::None);
-        }
         let mut reader =
             Reader { program: self.program, input: &mut self.input, limits, beyond: None, path: Vec::new() };
         let value = reader.read(ty, lengths).map_err(|error| {
@@ -189,6 +183,11 @@ impl Host for Clerk<'_> {
         let ReadTarget::Setting(setting) = read.target else { return Ok(value) };
         self.asker.scene.set(setting, value);
         Ok(Value::None)
+    }
+
+    fn read_plainly(&mut self, setting: Setting) -> bool {
+        let number = matches!(setting_type(self.program, setting), Type::Int).then(|| self.input.natural()).flatten();
+        number.map(|number| self.asker.scene.set(setting, Value::Int(number))).is_some()
     }
 
     fn print(&mut self, line: &str) -> Result<()> {
