@@ -104,7 +104,6 @@ impl<'a> Evaluator<'a> {
     fn compute_int(&mut self, expr: &Expr) -> Result<i64> {
         match &expr.kind {
             ExprKind::Global(id) => whole(self.host.global(*id)?),
-            ExprKind::State(id) => whole(self.host.state(*id)?),
             ExprKind::Index(..) | ExprKind::Field(..) => whole(self.borrow(expr)?),
             ExprKind::Me => Ok(self.host.mover()?.into()),
             ExprKind::Opponent => Ok(1 - i64::from(self.host.mover()?)),

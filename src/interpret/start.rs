@@ -1,7 +1,7 @@
 //! Start positions: the states' first values, `start`, settings from outside, and `require`.
 
 use super::choices::{Exit, Run};
-use super::extent::{Extent, too_large};
+use super::extent::too_large;
 use super::limits::MAX_STATE_SIZE;
 use super::scene::{OnDemand, Scene};
 use super::{Evaluator, Frame, Instance, Position};
@@ -126,16 +126,18 @@ impl Instance {
 
     #[inline(always)]
     fn check_start(&self, state: StateId, value: &Value) -> Result<()> {
-        match (&self.extents[state], value) {
-            (Extent::Range(low, high), Value::Int(number)) if (low..=high).contains(&number) => Ok(()),
-            _ => self.check_whole_start(state, value),
+        if !self.extents[state].contains(value) {
+            return Err(self.misfit(state, value));
         }
+        if let Value::Int(_) = value { Ok(()) } else { self.check_size(state, value) }
     }
 
-    fn check_whole_start(&self, state: StateId, value: &Value) -> Result<()> {
-        if !self.extents[state].contains(value) {
-            return Err(Error::mistake(self.complaint(state, value)).at(self.program.states[state].span));
-        }
+    #[cold]
+    fn misfit(&self, state: StateId, value: &Value) -> Error {
+        Error::mistake(self.complaint(state, value)).at(self.program.states[state].span)
+    }
+
+    fn check_size(&self, state: StateId, value: &Value) -> Result<()> {
         if value.len() > MAX_STATE_SIZE || matches!(value.items().first(), Some(Value::List(_) | Value::Tuple(_))) {
             let size = scalars(value);
             if size > MAX_STATE_SIZE {

@@ -93,14 +93,13 @@ impl Scale {
     #[inline(always)]
     pub fn decides(self, best: u64) -> bool {
         match self {
-            Scale::Outcome => best == WIN,
-            Scale::Remoteness => best == 4 | WIN,
             Scale::Possible => best == 7,
-            Scale::Score | Scale::Grundy => false,
+            _ => self.win_at_once() == Some(best),
         }
     }
 
     /// The code of a position with a move that ends play with a win, if its other moves make no difference.
+    #[inline(always)]
     pub fn win_at_once(self) -> Option<u64> {
         match self {
             Scale::Outcome => Some(WIN),

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::compiled::{Compiled, Images};
+use super::compiled::{Compiled, Images, Machines};
 use super::orbit::Symmetries;
 use crate::interpret::{Expansion, Instance, Position};
 use crate::ir::{Data, Layout, Packing};
@@ -79,9 +79,15 @@ impl Game {
         symmetries.normalise(self, &mut moves.keys[..moves.len * self.words], is_position)
     }
 
+    /// The machine code and its data, once the code has been compiled.
+    #[inline]
+    fn machines(&self) -> Option<(&Machines, &Data)> {
+        self.code.as_ref().and_then(|(code, data)| Some((code.machines()?, data)))
+    }
+
     #[inline]
     pub fn images(&self) -> Option<(&Images, &Data)> {
-        self.code.as_ref().and_then(|(code, data)| Some((&code.machines()?.images, data)))
+        self.machines().map(|(machines, data)| (&machines.images, data))
     }
 
     /// Runs machine code, in a buffer that grows until it is large enough.
@@ -110,7 +116,7 @@ impl Game {
     /// Lists the moves in whatever way works.
     #[cold]
     fn list(&self, at: &[u64], out: &mut Moves) -> Result<Option<End>, Halt> {
-        let Some((machines, data)) = self.code.as_ref().and_then(|(code, data)| Some((code.machines()?, data))) else {
+        let Some((machines, data)) = self.machines() else {
             return self.warm_up(at, out);
         };
         match self.run(&machines.moves, data, at, out)? {
@@ -195,8 +201,7 @@ impl Rules for Game {
     }
 
     fn expand(&self, at: &[u64], out: &mut Moves) -> Result<Option<End>, Halt> {
-        let ran = self.code.as_ref().and_then(|(code, data)| Some(code.machines()?.moves.run(at, data, out)));
-        match ran {
+        match self.machines().map(|(machines, data)| machines.moves.run(at, data, out)) {
             Some(Ran::Listed) => {}
             Some(Ran::Ended(ending)) => return Ok(Some(self.ending(ending))),
             _ => {
@@ -210,11 +215,11 @@ impl Rules for Game {
     }
 
     fn expand_batch(&self, keys: &[u64], out: &mut Batch) -> Result<(), Halt> {
-        let code = self.code.as_ref().and_then(|(code, data)| Some((&code.machines()?.moves, data)));
+        let code = self.machines();
         out.clear();
         for at in keys.chunks_exact(self.words) {
             self.instance.budget.poll()?;
-            match code.map(|(machine, data)| machine.append(at, data, &mut out.moves)) {
+            match code.map(|(machines, data)| machines.moves.append(at, data, &mut out.moves)) {
                 Some(Ran::Listed) => out.close(None),
                 Some(Ran::Ended(ending)) => out.close(Some(self.ending(ending))),
                 _ => out.add(self.words, |moves| self.list(at, moves))?,

@@ -125,9 +125,7 @@ impl Buffers {
         }
         unmarked.gather(moves, words, &later.progress, |key| later.end_mark.read(key) == 0);
         found.resize(unmarked.branches.len(), 0);
-        let mut next: usize = 0;
-        while let Some((level, run)) = unmarked.run_from(next) {
-            next = run.end;
+        for (level, run) in unmarked.runs() {
             let (keys, codes) = (&unmarked.keys[run.start * words..run.end * words], &mut found[run]);
             // The compiler keeps a lone table's fields in registers.
             match &later.layers[&level][..] {

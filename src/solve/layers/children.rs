@@ -32,9 +32,15 @@ impl Children {
         progress.add_to(&mut self.levels, &self.keys, words);
     }
 
+    /// Each run of children with the same progress, and that progress.
+    #[inline(always)]
+    pub fn runs(&self) -> impl Iterator<Item = (i64, Range<usize>)> {
+        std::iter::successors(self.run_from(0), |(_, run)| self.run_from(run.end))
+    }
+
     /// The progress of the child numbered `start`, and those from there on that share it. As a rule that is all.
     #[inline(always)]
-    pub fn run_from(&self, start: usize) -> Option<(i64, Range<usize>)> {
+    fn run_from(&self, start: usize) -> Option<(i64, Range<usize>)> {
         let (&level, rest) = self.levels[start..].split_first()?;
         // A fold has no early exit, and so takes vector instructions.
         let whole: bool = start == 0 && rest.iter().fold(true, |all, &other| all & (other == level));

@@ -145,10 +145,8 @@ impl Front<'_> {
             self.rules.expand_batch(keys, &mut batch).map_err(Stop::Halt)?;
             find_wins(&batch, self.rules.end_mark(), words, &mut tally, &mut wins_at_once);
             all.gather(&batch.moves, words, self.progress, |_| true);
-            let mut next: usize = 0;
-            while let Some((reached, run)) = all.run_from(next) {
+            for (reached, run) in all.runs() {
                 let children: &[u64] = &all.keys[run.start * words..run.end * words];
-                next = run.end;
                 if reached <= level {
                     let at: &[u64] = key_at(keys, batch.owner(all.branches[run.start]), words);
                     return Err(Stop::Refuted((at.to_vec(), children[..words].to_vec())));
