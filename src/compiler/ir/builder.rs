@@ -43,7 +43,10 @@ enum Work {
 
 /// A point to which the knowledge of finished work can be wound back.
 #[derive(Clone, Copy)]
-pub struct Mark(usize);
+pub struct Mark {
+    history: usize,
+    facts: usize,
+}
 
 impl Builder {
     pub fn new() -> Builder {
@@ -108,12 +111,13 @@ impl Builder {
     }
 
     pub fn mark(&self) -> Mark {
-        Mark(self.history.len())
+        Mark { history: self.history.len(), facts: self.facts.len() }
     }
 
-    /// Forgets the work done since `mark`, because some path to the next block skips it.
+    /// Forgets the work done and the facts learnt since `mark`, because some path to the next block skips it.
     pub fn release(&mut self, mark: Mark) {
-        for work in self.history.drain(mark.0.min(self.history.len())..) {
+        self.facts.truncate(mark.facts);
+        for work in self.history.drain(mark.history.min(self.history.len())..) {
             self.done.remove(&work);
         }
     }
@@ -321,6 +325,7 @@ impl Builder {
         if condition != Operand::ZERO {
             self.once(Work::BailIf(condition), |builder| {
                 builder.push(Instr::BailIf(condition));
+                builder.learn(condition, false);
                 condition
             });
         }

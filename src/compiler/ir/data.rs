@@ -1,7 +1,7 @@
 //! The memory that compiled code reads: constant tables, and the parameters that it takes at run time.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::index::Index;
 use super::interval::Interval;
@@ -18,6 +18,7 @@ pub struct Data {
     /// Shared, since they may be most of the input.
     words: Arc<Vec<i64>>,
     tables: Arc<Vec<Stored>>,
+    largest: OnceLock<u64>,
     /// The indexes to build, each with the word that gets its address, or 0 if it is too large.
     indexes: Vec<(Index, usize)>,
     /// Whether the word at the address `-1 - n` is to hold the wrapping sum of the first `n` words.
@@ -93,6 +94,11 @@ impl Data {
         self.words[address as usize & (self.words.len() - 1)]
     }
 
+    /// No word is larger in size than this. Only for sealed data.
+    pub fn largest(&self) -> u64 {
+        *self.largest.get_or_init(|| self.words.iter().fold(0, |bits, word| bits | word.unsigned_abs()))
+    }
+
     /// The address of the word that will hold the address of `index`.
     pub fn index(&mut self, index: Index) -> i64 {
         if let Some((_, place)) = self.indexes.iter().find(|(known, _)| *known == index) {
@@ -132,7 +138,10 @@ impl Data {
 
     /// Fails on a number that is too large for a word.
     pub fn set(&mut self, address: usize, value: &Value, ty: &Type) -> Option<()> {
-        record::store(Arc::make_mut(&mut self.words), 0, address, value, ty)
+        let words = Arc::make_mut(&mut self.words);
+        // Growing by steps would copy a large table several times.
+        words.reserve_exact((words.len() + record::items_size(value, ty)).next_power_of_two() - words.len());
+        record::store(words, 0, address, value, ty)
     }
 
     /// As [`Data::add`], with an interval that holds the numbers. Copying the words from `earlier`, where they have the

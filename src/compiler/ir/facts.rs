@@ -28,6 +28,13 @@ impl Builder {
                 (Op::Xor, _) if flags && b == Operand::ONE => open.push((a, !holds)),
                 (Op::Le | Op::Lt, true) => self.facts.push(Fact { low: a, high: b, gap: (op == Op::Lt).into() }),
                 (Op::Le | Op::Lt, false) => self.facts.push(Fact { low: b, high: a, gap: (op == Op::Le).into() }),
+                // A number that is not one end of its range is within the rest.
+                (Op::Eq, false) | (Op::Ne, true) if b == Operand::Const(self.range(a).high) => {
+                    self.facts.push(Fact { low: a, high: b, gap: 1 });
+                }
+                (Op::Eq, false) | (Op::Ne, true) if b == Operand::Const(self.range(a).low) => {
+                    self.facts.push(Fact { low: b, high: a, gap: 1 });
+                }
                 _ => {}
             }
         }
@@ -37,12 +44,15 @@ impl Builder {
         self.facts.push(Fact { low, high, gap: 0 });
     }
 
-    /// Whether `a <= b` follows from one fact.
+    /// Whether `a <= b` follows from one fact, or from a chain of two.
     pub fn proves_at_most(&self, a: Operand, b: Operand) -> bool {
-        self.facts.iter().rev().take(SEARCHED).any(|fact| {
-            // `a <= low + over` and `high <= b + under`.
-            let (over, under) = (self.excess(a, fact.low), self.excess(fact.high, b));
-            over + under <= fact.gap.into()
+        let facts = || self.facts.iter().rev().take(SEARCHED);
+        // With `a <= fact.high + over`, the rest of the way is from `fact.high` to `b`.
+        let over = |a: Operand, fact: &Fact| self.excess(a, fact.low) - i128::from(fact.gap);
+        let is_about = |a: Operand, fact: &Fact| self.offset(a).0 == self.offset(fact.low).0;
+        facts().any(|first| {
+            let chained = |second: &Fact| over(a, first) + over(first.high, second) + self.excess(second.high, b) <= 0;
+            over(a, first) + self.excess(first.high, b) <= 0 || is_about(a, first) && facts().any(chained)
         })
     }
 
@@ -61,7 +71,8 @@ impl Builder {
             Some(Pure::Binary(Op::Add, base, Operand::Const(offset)))
                 if Interval::exact(Op::Add, self.range(base), Interval::only(offset)).is_some() =>
             {
-                (base, offset)
+                let (base, inner) = self.offset(base);
+                inner.checked_add(offset).map_or((value, 0), |offset| (base, offset))
             }
             _ => (value, 0),
         }

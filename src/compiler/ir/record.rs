@@ -35,6 +35,13 @@ pub fn width(ty: &Type) -> usize {
     }
 }
 
+/// How many words the items of a list take, and those of the lists directly inside it.
+pub fn items_size(value: &Value, ty: &Type) -> usize {
+    let Some(item) = ty.item() else { return 0 };
+    let inner = item.item().map_or(0, |_| value.items().iter().map(|row| items_size(row, item)).sum());
+    value.len() * width(item) + inner
+}
+
 /// Writes `value` to the zeroed words from `at` on, and appends the items of its lists. The address of `words[0]` is
 /// `base`. Fails on a number that is too large for a word.
 pub fn store(words: &mut Vec<i64>, base: i64, at: usize, value: &Value, ty: &Type) -> Option<()> {

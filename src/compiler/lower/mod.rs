@@ -298,7 +298,9 @@ impl<'a> Lowerer<'a> {
             let value = value(lowerer)?;
             lowerer.code.exit(Exit::End(value));
             Err(Stop::Left)
-        })
+        })?;
+        self.code.learn(holds, false);
+        Ok(())
     }
 
     fn images(&mut self) -> Lowered<()> {

@@ -39,12 +39,11 @@ impl Lowerer<'_> {
     pub(super) fn one_pick(&mut self, body: impl FnOnce(&mut Self) -> Lowered<()>) -> Lowered<()> {
         self.with_heap(|lowerer| {
             let (env, mark, after) = (lowerer.env.clone(), lowerer.code.mark(), lowerer.code.block());
-            let (outer, facts) = (std::mem::replace(&mut lowerer.next_pick, after), lowerer.code.facts.len());
+            let outer = std::mem::replace(&mut lowerer.next_pick, after);
             if reached(body(lowerer))?.is_some() {
                 lowerer.code.exit(Exit::Jump(after));
             }
             lowerer.code.release(mark);
-            lowerer.code.facts.truncate(facts);
             (lowerer.code.current, lowerer.env, lowerer.next_pick) = (after, env, outer);
             Ok(())
         })

@@ -149,7 +149,10 @@ impl Lowerer<'_> {
     ) -> Option<T> {
         let (origin, env, mark, block) = (self.code.current, self.env.clone(), self.code.mark(), self.code.block());
         self.code.current = block;
+        let facts = self.code.facts.len();
         let result = body(self).ok().filter(|_| self.code.current == block);
+        // Not all of its checks are made.
+        self.code.facts.truncate(facts);
         self.code.current = origin;
         let (mut invariant, mut monotone, mut allowed) = (Vec::new(), Vec::new(), result.is_some());
         for instr in self.code.take(block) {

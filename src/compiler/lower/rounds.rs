@@ -272,7 +272,6 @@ impl<'a> Lowerer<'a> {
         let going = test(self)?;
         self.code.branch(going, entry, after);
         let (env, mark) = (self.env.clone(), self.code.mark());
-        let facts = self.code.facts.len();
         self.code.current = entry;
         self.code.learn(going, true);
         if let Some(mut next) = reached(body(self, entry))? {
@@ -284,7 +283,6 @@ impl<'a> Lowerer<'a> {
             }
         }
         self.code.release(mark);
-        self.code.facts.truncate(facts);
         (self.code.current, self.env) = (after, env);
         Ok(())
     }

@@ -79,10 +79,17 @@ impl Lowerer<'_> {
         Ok(match slot {
             &Slot::Scalar(coding, place) => {
                 let (number, limits) = (self.read_bits(place, coding.bias), self.limits(domain, coding)?);
+                // The range of a number says all that constant limits do.
+                if !coding.optional && limits.1.constant().is_none() {
+                    self.code.learn_at_most(number, limits.1);
+                }
                 self.decoded(number, coding, limits)
             }
             Slot::Optional(present, item) => {
-                Sym::maybe(self.read_flag(*present, 1), self.unpacked(item, domain, ty)?, None)
+                // Beside `none`, the item need not lie within its limits.
+                let (facts, value) = (self.code.facts.len(), self.unpacked(item, domain, ty)?);
+                self.code.facts.truncate(facts);
+                Sym::maybe(self.read_flag(*present, 1), value, None)
             }
             Slot::Tuple(slots) => Sym::Tuple(parts(self, slots)?),
             Slot::List(slots) => Sym::List(parts(self, slots)?),

@@ -1,9 +1,11 @@
 //! The code of one rule file, shared between cases. It is first made for one case's parameters. A parameter that
-//! turns out to change is from then on read at run time, so thousands of cases need only a few compilations.
+//! turns out to change is from then on read at run time, so thousands of cases need only a few compilations. After a case
+//! that took far longer than compiling does, the next gets code of its own again.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::compiled::Compiled;
 use super::{Tuning, Use};
@@ -11,13 +13,16 @@ use crate::compiler::encoding::{Layout, Packing, StateBounds, players_are_alike}
 use crate::compiler::ir::{Data, Magnitude};
 use crate::compiler::lower::{Given, StateGraph, Unsupported, lower};
 use crate::compiler::slices::SlicedGame;
-use crate::language::interpreter::Instance;
+use crate::language::interpreter::{Instance, RulesId};
 use crate::language::program::{Program, StateId};
 use crate::solver::dp::DpPlanner;
 use crate::solver::dp::compiled::Kernels;
 
 /// Code is kept for this many layouts.
 const KEPT_LAYOUTS: usize = 256;
+/// A case is long if it takes this time, and this more for each register of its code.
+const LONG_CASE: Duration = Duration::from_millis(15);
+const LONG_CASE_PER_REGISTER: Duration = Duration::from_micros(150);
 
 pub struct CodeCache {
     pub program: Arc<Program>,
@@ -42,6 +47,8 @@ struct CompiledRules {
     code: Option<Result<Code, Unsupported>>,
     /// The rules could not be wholly compiled with parameters at run time.
     specialised: bool,
+    /// The last case that it was asked for, and when that first happened.
+    last_case: (RulesId, Instant),
 }
 
 #[derive(Clone)]
@@ -95,6 +102,7 @@ impl CodeCache {
                 given: fixed(instance, &self.used),
                 code: None,
                 specialised,
+                last_case: (instance.rules, Instant::now()),
             });
             self.compiled.len() - 1
         });
@@ -124,6 +132,16 @@ fn fixed(instance: &Instance, used: &[bool]) -> Vec<Given> {
 impl CompiledRules {
     /// Drops the code if it assumes something that is not true of `instance`.
     fn admit(&mut self, instance: &Instance, used: &[bool]) {
+        if self.last_case.0 != instance.rules {
+            let began = std::mem::replace(&mut self.last_case, (instance.rules, Instant::now())).1;
+            if let Some(Ok(code)) = &self.code
+                && self.last_case.1 - began
+                    > LONG_CASE + LONG_CASE_PER_REGISTER * code.compiled.graph.moves.registers as u32
+                && self.given != fixed(instance, used)
+            {
+                (self.given, self.code) = (fixed(instance, used), None);
+            }
+        }
         for (given, value) in self.given.iter_mut().zip(&instance.globals) {
             let size = match given {
                 Given::Fixed(old) if old != value => Magnitude::of(old).max(Magnitude::of(value)),

@@ -8,14 +8,17 @@ use super::history::History;
 use super::kinds::Kind;
 use super::plan::SHORT_RUN;
 use super::records::Records;
-use super::slide::{Slider, append_copies};
+use super::slide::{Slider, append_copies, is_short_slide};
 use super::table::Stretch;
-use super::trace::{Stencil, Target, Verdict};
+use super::terms::Term;
+use super::trace::{Arrow, Stencil, Target, Verdict};
 use super::window::{Shape, Windows};
 use crate::solver::scale::Scale;
 
 /// A stretch with no more cells than this does not repay making a history.
 const SHORT_STRETCH: i64 = 48;
+/// Where stretches are shorter than this as a rule, the ends of runs jump about.
+const LONG_ROW: f64 = 8.0;
 /// Runs with further strides or shapes are taken pick by pick.
 const MAX_STRIDES: usize = 6;
 const MAX_SHAPES: usize = 32;
@@ -24,9 +27,11 @@ pub struct Best<K: Kind> {
     range_folds: bool,
     /// For each stride of a run, and each of `again` and not, that has been met.
     records: Vec<((usize, bool), Records)>,
-    windows: Vec<Windows>,
+    windows: Vec<Windows<K>>,
     /// Which of the windows each arrow of each lane uses in this stretch.
     assigned: Vec<Vec<Option<usize>>>,
+    /// A moving average of the lengths of the stretches.
+    mean_length: f64,
     slider: Slider<K>,
     history: Option<History<K::Value>>,
     used_history: bool,
@@ -36,20 +41,36 @@ pub struct Best<K: Kind> {
 type Earlier<'a, K> = (&'a [<K as Kind>::Value], i64);
 
 impl<K: Kind> Best<K> {
+    /// Whether the best move of a run is the move to its best child.
+    const HAS_RECORDS: bool = matches!(K::SCALE, Scale::Outcome | Scale::Remoteness);
+
     pub fn new(range_folds: bool) -> Best<K> {
         let (records, windows, assigned) = Default::default();
-        Best { range_folds, records, windows, assigned, slider: Slider::new(), history: None, used_history: false }
+        Best {
+            range_folds,
+            records,
+            windows,
+            assigned,
+            mean_length: LONG_ROW,
+            slider: Slider::new(),
+            history: None,
+            used_history: false,
+        }
     }
 
     /// Gives each long run of the stretch windows of its own, and the same as before where it can.
     fn assign_windows(&mut self, stretch: &Stretch) {
-        let mut taken: u64 = 0;
+        self.mean_length += (stretch.length.min(SHORT_STRETCH) as f64 - self.mean_length) / 16.0;
+        let (mut taken, is_jumpy): (u64, bool) = (0, self.mean_length < LONG_ROW);
         self.assigned.resize_with(stretch.lanes.len(), Vec::new);
         for (stencil, assigned) in stretch.lanes.iter().zip(&mut self.assigned) {
             assigned.clear();
             assigned.extend(stencil.arrows.iter().map(|arrow| {
                 let long = arrow.picks.at.max(arrow.picks.after(stretch.length - 1)) >= SHORT_RUN;
-                let shape = long.then(|| Shape::of(arrow, stencil.terms(arrow)))??;
+                // Records take any range in a few hops, but in a long row a window that only moves up is faster.
+                let rises = || arrow.span(0).zip(arrow.span(1)).is_some_and(|(now, next)| now.1 <= next.1);
+                let suits = !Self::HAS_RECORDS || stretch.lanes.len() == 1 && !is_jumpy && rises();
+                let shape = (self.range_folds && long && suits).then(|| Shape::of(arrow, stencil.terms(arrow)))??;
                 let free = (0..self.windows.len()).find(|&at| taken >> at & 1 == 0 && self.windows[at].shape == shape);
                 let at = Some(free.unwrap_or(self.windows.len())).filter(|&at| at < MAX_SHAPES)?;
                 self.windows.extend(free.is_none().then(|| Windows::new(shape)));
@@ -59,39 +80,56 @@ impl<K: Kind> Best<K> {
         }
     }
 
-    /// The value of one arrow of one lane.
+    /// The value of one arrow that has no windows.
     #[inline(always)]
-    fn arrow(&mut self, stretch: &Stretch, (lane, number): (usize, usize), step: i64, earlier: Earlier<K>) -> K::Value {
-        let (stencil, (cells, base)) = (&stretch.lanes[lane], earlier);
-        let arrow = &stencil.arrows[number];
+    fn arrow(
+        &mut self,
+        stretch: &Stretch,
+        (arrow, terms): (&Arrow, &[Term]),
+        step: i64,
+        earlier: Earlier<K>,
+    ) -> K::Value {
+        let (cells, base) = earlier;
         let cell = match arrow.target {
             Target::Cell(cell) => cell,
             Target::Ended(ending) => return K::through(K::ended(ending), arrow.again, 0),
             Target::Outside | Target::Nothing => return K::UNKNOWN,
         };
         let (first, picks) = (cell.after(step) - base, arrow.picks.after(step));
-        if picks >= SHORT_RUN && self.range_folds {
-            if let Some(scores) = K::as_scores(cells) {
-                if let Some(at) = self.assigned[lane][number] {
-                    let terms = stencil.terms(arrow);
-                    return K::narrowed(self.windows[at].best(arrow, terms, step, (scores, base), stretch.data));
-                }
-            } else if K::SCALE != Scale::Possible {
-                let ends = [first, first + picks * cell.per_pick].map(|end| end as usize);
-                let key = (cell.per_pick.unsigned_abs().max(1) as usize, arrow.again);
-                if let Some(best) = self.best_in(key, cells, ends[0].min(ends[1]), ends[0].max(ends[1])) {
-                    return K::through(cells[best], arrow.again, 0);
-                }
+        if picks >= SHORT_RUN && self.range_folds && Self::HAS_RECORDS {
+            let ends = [first, first + picks * cell.per_pick].map(|end| end as usize);
+            let key = (cell.per_pick.unsigned_abs().max(1) as usize, arrow.again);
+            if let Some(best) = self.best_in(key, cells, ends[0].min(ends[1]), ends[0].max(ends[1])) {
+                return K::through(cells[best], arrow.again, 0);
             }
         }
         (0..picks + 1).fold(K::worst(), |best, pick| {
             let mut gain = 0;
             if K::SCALE == Scale::Score {
-                let terms = stencil.terms(arrow).iter().map(|term| term.value(step, pick, stretch.data));
+                let terms = terms.iter().map(|term| term.value(step, pick, stretch.data));
                 gain = terms.fold(arrow.gain.value(step, pick), i64::wrapping_add);
             }
             K::best(best, K::through(cells[(first + pick * cell.per_pick) as usize], arrow.again, gain))
         })
+    }
+
+    /// Adds one arrow's moves at these steps, in order, to as many cells at the end of `cells`.
+    #[inline(always)]
+    fn add(
+        &mut self,
+        stretch: &Stretch,
+        (lane, number): (usize, usize),
+        steps: Range<i64>,
+        (cells, base): (&mut [K::Value], i64),
+    ) {
+        let stencil = &stretch.lanes[lane];
+        let arrow = (&stencil.arrows[number], stencil.terms(&stencil.arrows[number]));
+        if let Some(at) = self.assigned[lane][number] {
+            return self.windows[at].apply(arrow, stretch, steps, (cells, base));
+        }
+        for (own, step) in (cells.len() - (steps.end - steps.start) as usize..).zip(steps) {
+            cells[own] = K::best(cells[own], self.arrow(stretch, arrow, step, (&cells[..own], base)));
+        }
     }
 
     /// Which of the cells `low`, `low + stride`, ... `high` is the best to move to.
@@ -107,33 +145,50 @@ impl<K: Kind> Best<K> {
         Some(self.records[at].1.best(low, high, |index| K::through(cells[index], key.1, 0)))
     }
 
-    fn cell(&mut self, stretch: &Stretch, lane: usize, step: i64, earlier: Earlier<K>) -> K::Value {
-        match stretch.lanes[lane].verdict {
-            Verdict::Ended(ending) => K::ended(ending.after(step)),
-            Verdict::Unknown => K::UNKNOWN,
-            Verdict::Moves => (0..stretch.lanes[lane].arrows.len())
-                .fold(K::worst(), |best, number| K::best(best, self.arrow(stretch, (lane, number), step, earlier))),
-        }
-    }
-
-    /// One lane's cells. An arrow that slides along cells before the batch is done for the whole batch at once.
+    /// One lane's cells. An arrow that leads only to cells before the batch is done for the whole batch at once.
     fn append_row(&mut self, cells: &mut Vec<K::Value>, base: i64, stretch: &Stretch, steps: Range<i64>) {
-        let (stencil, start, count) = (&stretch.lanes[0], cells.len(), (steps.end - steps.start) as usize);
-        append_copies(cells, count, K::worst());
-        let mut others: Vec<usize> = Vec::new();
+        let (stencil, start) = (&stretch.lanes[0], cells.len());
+        append_copies(cells, (steps.end - steps.start) as usize, K::worst());
+        let is_before = |arrow: &Arrow| arrow.span(steps.end - 1).is_none_or(|(_, last)| last < base + start as i64);
+        let (before, batch) = cells.split_at_mut(start);
+        let short = stencil.arrows.iter().filter(|arrow| is_before(arrow) && is_short_slide(arrow));
+        self.slider.apply_short(short, stencil, steps.start, (before, base), batch, stretch.data);
+        let mut within: Vec<usize> = Vec::new();
         for (number, arrow) in stencil.arrows.iter().enumerate() {
-            let before_batch = arrow.span(steps.end - 1).is_some_and(|(_, last)| last < base + start as i64);
             let (before, batch) = cells.split_at_mut(start);
-            let (earlier, terms) = ((&*before, base), stencil.terms(arrow));
-            if !(before_batch && self.slider.apply(arrow, terms, steps.start, earlier, batch, stretch.data)) {
-                others.push(number);
+            if !is_before(arrow) {
+                within.push(number);
+            } else if !is_short_slide(arrow)
+                && !self.slider.apply_long(
+                    arrow,
+                    stencil.terms(arrow),
+                    steps.start,
+                    (before, base),
+                    batch,
+                    stretch.data,
+                )
+            {
+                self.add(stretch, (0, number), steps.clone(), (cells, base));
             }
         }
-        for (index, step) in (start..).zip(steps).take_while(|_| !others.is_empty()) {
-            cells[index] = others.iter().fold(cells[index], |best, &number| {
-                K::best(best, self.arrow(stretch, (0, number), step, (&cells[..index], base)))
-            });
+        if let [only] = within[..] {
+            return self.add(stretch, (0, only), steps, (cells, base));
         }
+        for (own, step) in (start..).zip(steps).take_while(|_| !within.is_empty()) {
+            for &number in &within {
+                self.add(stretch, (0, number), step..step + 1, (&mut cells[..=own], base));
+            }
+        }
+    }
+}
+
+/// The value of a cell before any of its moves is added.
+#[inline(always)]
+fn without_moves<K: Kind>(stencil: &Stencil, step: i64) -> K::Value {
+    match stencil.verdict {
+        Verdict::Ended(ending) => K::ended(ending.after(step)),
+        Verdict::Unknown => K::UNKNOWN,
+        Verdict::Moves => K::worst(),
     }
 }
 
@@ -143,9 +198,10 @@ impl<K: Kind> Recurrence for Best<K> {
     const REPEATS: bool = !matches!(K::SCALE, Scale::Score);
 
     fn append(&mut self, cells: &mut Vec<K::Value>, base: i64, stretch: &Stretch, steps: Range<i64>) {
-        if steps.start == 0 && self.range_folds && K::SCALE == Scale::Score {
+        if steps.start == 0 {
             self.assign_windows(stretch);
-        } else if steps.start == 0 && self.range_folds {
+        }
+        if steps.start == 0 && self.range_folds {
             let worthwhile = stretch.length * stretch.lanes.len() as i64 > SHORT_STRETCH && stretch.reach > 0;
             self.history = (worthwhile && stretch.is_uniform()).then(|| History::new::<K>(stretch, cells)).flatten();
         }
@@ -155,14 +211,15 @@ impl<K: Kind> Recurrence for Best<K> {
         }
         match stretch.lanes {
             [Stencil { verdict: Verdict::Moves, .. }] => self.append_row(cells, base, stretch, steps),
-            [Stencil { verdict: Verdict::Unknown | Verdict::Ended(Affine { per_step: 0, .. }), .. }] => {
-                let value = self.cell(stretch, 0, 0, (cells, base));
-                append_copies(cells, steps.count(), value);
+            [only @ Stencil { verdict: Verdict::Unknown | Verdict::Ended(Affine { per_step: 0, .. }), .. }] => {
+                append_copies(cells, steps.count(), without_moves::<K>(only, 0));
             }
             lanes => {
                 for (step, lane) in steps.flat_map(|step| (0..lanes.len()).map(move |lane| (step, lane))) {
-                    let value = self.cell(stretch, lane, step, (cells, base));
-                    cells.push(value);
+                    cells.push(without_moves::<K>(&lanes[lane], step));
+                    for number in 0..lanes[lane].arrows.len() {
+                        self.add(stretch, (lane, number), step..step + 1, (cells, base));
+                    }
                 }
             }
         }

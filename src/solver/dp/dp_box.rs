@@ -1,6 +1,8 @@
 //! The box of positions that a sweep covers, numbered in the order in which it solves them.
 
+use super::MAX_COORDINATES;
 use super::affine::Affine;
+use super::invariant::Invariant;
 use super::trace::{Arrow, Stencil, Target, UNFENCED};
 
 /// No box has more cells, so that indices never overflow.
@@ -27,7 +29,7 @@ pub struct Skew {
 impl Order {
     /// How each coordinate changes in a step along the axis.
     pub fn direction(&self) -> Vec<i64> {
-        let (mut direction, (axis, sign)) = (vec![0; self.digits.len()], self.digits[self.axis]);
+        let (mut direction, (axis, sign)) = (vec![0; MAX_COORDINATES], self.digits[self.axis]);
         direction[axis] = sign;
         if let Some(Skew { coordinate, slope }) = self.skew {
             direction[coordinate] = -slope * sign;
@@ -49,9 +51,27 @@ pub struct DpBox {
     pub digits: Vec<Digit>,
     /// See [`Order::direction`].
     pub direction: Vec<i64>,
+    /// The coordinate that has no digit.
+    pub derived: Option<Derived>,
     axis: usize,
     /// With the bounds of its coordinate. The rows overhang those, and the cells there are no positions.
     skew: Option<(Skew, (i64, i64))>,
+}
+
+/// A coordinate within `low..=high` that gives an invariant this value.
+#[derive(Clone, Copy, Debug)]
+pub struct Derived {
+    pub invariant: Invariant,
+    pub value: i64,
+    pub low: i64,
+    pub high: i64,
+}
+
+impl Derived {
+    #[inline]
+    pub fn holds(&self, point: &[i64]) -> bool {
+        self.invariant.value(point) == self.value && (self.low..=self.high).contains(&point[self.invariant.coordinate])
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -85,7 +105,7 @@ impl DpBox {
         digits.reverse();
         let skew = order.skew.map(|skew| (skew, bounds[skew.coordinate]));
         bounds.iter_mut().zip(whole).filter(|(own, whole)| **own == **whole).for_each(|(own, _)| *own = UNFENCED);
-        Some(DpBox { bounds, digits, direction: order.direction(), axis: order.axis, skew })
+        Some(DpBox { bounds, digits, direction: order.direction(), derived: None, axis: order.axis, skew })
     }
 
     pub fn lanes(&self) -> i64 {
@@ -125,6 +145,7 @@ impl DpBox {
 
     #[inline]
     pub fn index(&self, point: &[i64]) -> Option<i64> {
+        self.derived.as_ref().is_none_or(|derived| derived.holds(point)).then_some(())?;
         self.digits.iter().try_fold(0, |index, digit| {
             let mut at = point[digit.coordinate];
             if let Some((skew, (low, high))) = self.skew.filter(|(skew, _)| skew.coordinate == digit.coordinate) {
@@ -148,6 +169,11 @@ impl DpBox {
         }
         if let Some((Skew { coordinate, slope }, _)) = self.skew {
             point[coordinate] -= slope * point[self.digits[self.axis].coordinate];
+        }
+        if let Some(Derived { invariant, value, low, .. }) = self.derived {
+            point[invariant.coordinate] = low;
+            point[invariant.coordinate] =
+                low.wrapping_add(value.wrapping_sub(invariant.value(point)) & invariant.mask());
         }
         steps
     }

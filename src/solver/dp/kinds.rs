@@ -13,11 +13,6 @@ pub trait Kind {
 
     fn narrowed(value: i64) -> Self::Value;
 
-    /// The cells themselves, if they are scores.
-    fn as_scores(_: &[Self::Value]) -> Option<&[i64]> {
-        None
-    }
-
     fn worst() -> Self::Value {
         Self::narrowed(Self::SCALE.worst())
     }
@@ -113,10 +108,6 @@ impl Kind for Scores {
     #[inline(always)]
     fn narrowed(value: i64) -> i64 {
         value
-    }
-
-    fn as_scores(cells: &[i64]) -> Option<&[i64]> {
-        Some(cells)
     }
 
     fn ended(ending: i64) -> i64 {

@@ -16,6 +16,7 @@ mod cells;
 pub mod compiled;
 mod dp_box;
 mod history;
+mod invariant;
 mod kernel;
 mod kinds;
 mod mex;
@@ -41,7 +42,7 @@ use crate::game::{GameValue, Measure};
 use crate::solver::scale::Scale;
 use crate::support::budget::Budget;
 use compiled::{BottomUp, Format};
-use dp_box::DpBox;
+use dp_box::{Derived, DpBox};
 use sweep::Sweep;
 use table::{Cell, Restart};
 
@@ -59,13 +60,13 @@ const GROWTH: f64 = 16.0;
 const LOOKAHEAD_SHARE: i64 = 128;
 /// A box with more than two sides longer than this is likely to be sparse.
 const SHORT_SIDE: i64 = 2;
+/// Stencils cannot make up for a box that is this many times as large as a kernel's.
+const STENCILS_GAIN: i64 = 16;
 
 /// The DP of one case for one measure.
 pub struct Dp {
     measure: Measure,
     data: Data,
-    /// See [`trace::Tracer::largest`].
-    largest: u64,
     /// The range of each coordinate.
     whole: Vec<(i64, i64)>,
     /// A box around the starts asked so far.
@@ -148,9 +149,7 @@ impl Dp {
     /// `usual` is a start that is likely to be asked about, or to lie beyond those that are.
     pub fn new(measure: Measure, data: Data, whole: Vec<(i64, i64)>, usual: &[i64], options: Options) -> Dp {
         let asked = usual[..whole.len()].iter().map(|&at| (at, at)).collect();
-        let words = if measure == Measure::Score { data.words() } else { &[] };
-        let largest = words.iter().fold(0, |bits, word| bits | word.unsigned_abs());
-        Dp { measure, data, largest, whole, asked, pass: None, refused: false, skips_rows: true, restarts: 0, options }
+        Dp { measure, data, whole, asked, pass: None, refused: false, skips_rows: true, restarts: 0, options }
     }
 
     /// The value of a point, if the table holds it already.
@@ -179,8 +178,11 @@ impl Dp {
             return None;
         }
         if self.pass.as_ref().is_none_or(|pass| pass.dp_box.index(point).is_none()) {
+            // Starts that differ in the invariant need the whole box.
+            let derived = self.pass.as_ref().and_then(|pass| pass.dp_box.derived);
+            self.options.shortcuts.invariants &= derived.is_none_or(|it| it.invariant.value(point) == it.value);
             self.cover(point);
-            self.pass = self.new_pass(planner);
+            self.pass = self.new_pass(planner, point);
             self.refused = self.pass.is_none();
         }
         let pass = self.pass.as_ref()?;
@@ -199,10 +201,10 @@ impl Dp {
         }
     }
 
-    fn new_pass(&self, planner: &mut DpPlanner) -> Option<Pass> {
+    fn new_pass(&self, planner: &mut DpPlanner, point: &[i64]) -> Option<Pass> {
         let (Options { alone, shortcuts, eager, budget }, scale) = (&self.options, Scale::of(self.measure));
-        let plan = planner.plan((&self.data, self.largest), &self.whole, &self.asked, *eager)?;
-        let bounds = plan.bounds(&mut planner.parts(&self.data, self.largest).0, &self.whole, &self.asked);
+        let plan = planner.plan(&self.data, &self.whole, &self.asked, *eager)?;
+        let bounds = plan.bounds(&mut planner.parts(&self.data).0, &self.whole, &self.asked);
         // Play that never stops along an open range has no end to start from.
         let endless =
             |(all, asked): (&(i64, i64), &(i64, i64))| (asked.0 - all.0).max(all.1 - asked.1) == sample::ENDLESS;
@@ -210,12 +212,24 @@ impl Dp {
             return None;
         }
         let cells = plan::cells(&bounds);
-        let sparse = bounds.iter().filter(|(low, high)| high - low >= SHORT_SIDE).count() > 2;
-        if let Some(scale) = scale
+        let reduced = plan.reduced.as_ref().filter(|_| shortcuts.invariants && planner.kernels.is_some());
+        let derived = reduced.and_then(|&(invariant, _)| {
+            let (low, high) = bounds[invariant.coordinate];
+            (!invariant.is_parity || high - low <= 1).then_some(Derived {
+                invariant,
+                value: invariant.value(point),
+                low,
+                high,
+            })
+        });
+        let saved = derived.map_or(0, |derived| derived.high - derived.low);
+        let long_sides = bounds.iter().filter(|(low, high)| high - low >= SHORT_SIDE).count();
+        let sparse = long_sides - usize::from(saved >= SHORT_SIDE) > 2;
+        if let Some(scale) = scale.filter(|_| saved < STENCILS_GAIN)
             && let Some(stencils) = planner.choose_stencils(&plan, scale, cells, &self.options)
         {
             let dp_box = DpBox::new(&stencils.order, bounds, &self.whole)?;
-            let (mut tracer, buffers) = planner.parts(&self.data, self.largest);
+            let (mut tracer, buffers) = planner.parts(&self.data);
             let start =
                 if self.skips_rows && dp_box.is_skewed() { buffers.first_needed(&dp_box, &mut tracer) } else { 0 };
             let on_bits = matches!(scale, Scale::Outcome | Scale::Possible) && !dp_box.is_skewed();
@@ -227,7 +241,9 @@ impl Dp {
                 estimate: Estimate { time: stencils.time(), has_shortcut, sparse: sparse && !has_shortcut },
             });
         }
-        let dp_box = DpBox::new(&plan.order, bounds, &self.whole)?;
+        let order = reduced.filter(|_| derived.is_some()).map_or(&plan.order, |(_, order)| order);
+        let mut dp_box = DpBox::new(order, bounds, &self.whole)?;
+        dp_box.derived = derived;
         // A rolling window is small, and so may as well have wide cells.
         let format = Format::new(self.measure, *alone, if shortcuts.rolling.is_some() { 0.0 } else { cells })?;
         let sweep = BottomUp::new(
@@ -255,7 +271,7 @@ impl Dp {
             let goal = (index + if index < before { 0 } else { before.min(most) }).min(pass.dp_box.last());
             let advanced = match &mut pass.table {
                 Table::Stencils(_, sweep) => {
-                    let (mut tracer, buffers) = planner.parts(&self.data, self.largest);
+                    let (mut tracer, buffers) = planner.parts(&self.data);
                     sweep.advance(goal, &pass.dp_box, (&mut tracer, buffers), budget, !eager)
                 }
                 Table::Compiled(sweep) => sweep.advance(goal, &pass.dp_box, &self.data, budget),
@@ -263,6 +279,9 @@ impl Dp {
             let (left, done) = (index - pass.solved(), pass.solved() - before);
             match advanced.map(|()| (left < 0).then(|| pass.cell(index, *alone))) {
                 Ok(Some(Cell::Known(value))) => return DpStep::Answer(value),
+                Ok(Some(Cell::Unknown)) if pass.dp_box.derived.is_some() => {
+                    self.recover(planner, Restart::Unsuited, index)
+                }
                 Ok(Some(Cell::Unknown)) => break,
                 Ok(Some(Cell::Dropped)) => self.recover(planner, Restart::Dropped, index),
                 // A kernel that has had to start again with a longer window is further back than it was.
@@ -283,6 +302,7 @@ impl Dp {
             // Search may well need less memory. If it is time that has run out, search will say so.
             Restart::Limit | Restart::Wasteful => self.restarts = MAX_RESTARTS,
             Restart::Disorder(point) => planner.refute(point),
+            Restart::Unsuited if pass.dp_box.derived.is_some() => shortcuts.invariants = false,
             Restart::Unsuited => (shortcuts.planes, shortcuts.pieces) = (None, false),
             Restart::Dropped if self.skips_rows && pass.dp_box.is_skewed() => self.skips_rows = false,
             Restart::Dropped if index < solved && solved > MAX_KEPT && shortcuts.rolling.is_some() => {
@@ -297,6 +317,9 @@ impl Dp {
         self.pass.as_ref().map_or_else(String::new, |pass| match &pass.table {
             Table::Stencils(_, sweep) if pass.dp_box.is_skewed() => format!("{}, by diagonals", sweep.table.describe()),
             Table::Stencils(_, sweep) => sweep.table.describe(),
+            Table::Compiled(sweep) if pass.dp_box.derived.is_some() => {
+                format!("{}, less a counter that follows from the others", sweep.describe())
+            }
             Table::Compiled(sweep) => sweep.describe(),
         })
     }

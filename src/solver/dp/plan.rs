@@ -3,6 +3,7 @@
 
 use super::affine::FURTHEST;
 use super::dp_box::{Order, Skew, steps_within};
+use super::invariant::Invariant;
 use super::sample::{Sample, Step, reach};
 use super::trace::{Stencil, Target, Tracer, Walk};
 
@@ -30,6 +31,8 @@ pub struct Plan {
     pub moves: f64,
     /// The order for a compiled kernel.
     pub order: Order,
+    /// The same without a coordinate that follows from the others.
+    pub reduced: Option<(Invariant, Order)>,
     /// The best way to sweep with stencils along a coordinate, and along a diagonal.
     pub straight: Option<StencilPlan>,
     pub skewed: Option<StencilPlan>,
@@ -64,7 +67,9 @@ pub fn plan(tracer: &mut Tracer, whole: &[(i64, i64)], asked: &[(i64, i64)], tri
     let mut steps: Vec<Step> = sample.steps.iter().copied().collect();
     let self_loops = steps.extract_if(.., |step| *step == Step::default()).count() > 0;
     let (Sample { bounds, points, .. }, mut moves) = (&sample, (sample.arrows / sample.traces) as f64);
-    let order = loop_order(&steps, bounds)?;
+    let order = loop_order(&steps, bounds, None)?;
+    let reduce = |guess: Invariant| Some((guess, loop_order(&steps, bounds, Some(guess.coordinate))?));
+    let reduced = Invariant::guesses(&steps, bounds).into_iter().find_map(reduce);
     let rating: u64 = 2 * points.len() as u64 * sample.work_per_trace(tracer);
     let is_worth_rating = !points.is_empty() && !sample.is_costly(tracer);
     let mut rated = |axis: usize, skew: Option<Skew>| {
@@ -89,7 +94,7 @@ pub fn plan(tracer: &mut Tracer, whole: &[(i64, i64)], asked: &[(i64, i64)], tri
     }
     let [straight, skewed] =
         [straight, skewed].map(|rated| rated.inspect(|rated| moves = rated.1).map(|rated| rated.0));
-    Some(Plan { drifts: sample.drifts, self_loops, moves, order, straight, skewed })
+    Some(Plan { drifts: sample.drifts, self_loops, moves, order, reduced, straight, skewed })
 }
 
 impl Plan {
@@ -120,9 +125,9 @@ fn signs(steps: &[Step], axis: usize, skew: Option<Skew>) -> Vec<Step> {
 
 /// An order for nested loops. Coordinates that move by little go outside, so that few rows are kept, and of those
 /// that the order does not need, the longest goes inside.
-fn loop_order(steps: &[Step], bounds: &[(i64, i64)]) -> Option<Order> {
+fn loop_order(steps: &[Step], bounds: &[(i64, i64)], left_out: Option<usize>) -> Option<Order> {
     let mut sorter = Sorter { open: steps.iter().collect(), digits: Vec::new() };
-    let mut rest: Vec<usize> = (0..bounds.len()).collect();
+    let mut rest: Vec<usize> = (0..bounds.len()).filter(|&coordinate| Some(coordinate) != left_out).collect();
     rest.sort_by_cached_key(|&coordinate| steps.iter().map(|step| step[coordinate].abs()).max());
     sorter.take_useful(&mut rest);
     sorter.open.is_empty().then_some(())?;
@@ -204,7 +209,8 @@ fn rate(
             let steps = tracer.trace(&Walk { point, direction, steps, bounds }, &mut stencil);
             length += steps;
             for (arrow, target) in stencil.arrows.iter().zip(stencil.targets.chunks(point.len())) {
-                let slides = arrow.picks.per_step == 0 && target.iter().map(|to| &to.per_step).eq(direction);
+                let slides =
+                    arrow.picks.per_step == 0 && target.iter().map(|to| &to.per_step).eq(&direction[..point.len()]);
                 stretching |= steps > 0 && !slides && matches!(arrow.target, Target::Cell(_));
                 let (picks, each) =
                     (arrow.picks.at as f64 + 1.0, if slides && rows_apart { VECTOR_MOVE } else { SCALAR_MOVE });

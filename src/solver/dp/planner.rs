@@ -59,15 +59,15 @@ impl DpPlanner {
         })
     }
 
-    pub(super) fn parts<'a>(&'a mut self, data: &'a Data, largest: u64) -> (Tracer<'a>, &'a mut Buffers) {
+    pub(super) fn parts<'a>(&'a mut self, data: &'a Data) -> (Tracer<'a>, &'a mut Buffers) {
         let DpPlanner { script, ended, registers, buffers, .. } = self;
-        (Tracer { script, data, largest, ended: *ended, registers, work: 0, patience: u64::MAX }, buffers)
+        (Tracer { script, data, ended: *ended, registers, work: 0, patience: u64::MAX }, buffers)
     }
 
     /// The plan for starts in the box `asked`.
     pub(super) fn plan(
         &mut self,
-        (data, largest): (&Data, u64),
+        data: &Data,
         whole: &[(i64, i64)],
         asked: &[(i64, i64)],
         eager: bool,
@@ -82,7 +82,7 @@ impl DpPlanner {
             let patience =
                 if unbounded { MAX_PLANNING } else { (size * PLANNING_PER_CELL).clamp(MIN_PLANNING, MAX_PLANNING) };
             let tried = self.tried.clone();
-            let mut tracer = Tracer { patience: patience as u64, ..self.parts(data, largest).0 };
+            let mut tracer = Tracer { patience: patience as u64, ..self.parts(data).0 };
             self.plan = Some((plan::plan(&mut tracer, whole, asked, &tried).map(Arc::new), size));
         }
         self.plan.as_ref()?.0.clone()

@@ -6,7 +6,7 @@ use super::affine::Affine;
 use super::kinds::Kind;
 use super::plan::SHORT_RUN;
 use super::terms::Term;
-use super::trace::{Arrow, Target};
+use super::trace::{Arrow, Stencil, Target};
 use crate::compiler::ir::Data;
 use crate::solver::scale::Scale;
 
@@ -14,20 +14,63 @@ use crate::solver::scale::Scale;
 const MAX_WINDOW_PER_CELL: usize = 8;
 
 pub struct Slider<K: Kind> {
-    gains: Vec<i64>,
+    gains: [Vec<i64>; 2],
     /// The values of the moves in a window, and a second buffer for them.
     values: [Vec<K::Value>; 2],
     pub has_folded: bool,
 }
 
+/// One move of each cell of a batch.
+#[derive(Clone, Copy)]
+struct Slide<'a, V> {
+    children: &'a [V],
+    gains: &'a [i64],
+    again: bool,
+}
+
+/// Whether an arrow has a few picks, whose children slide along with the cell.
+pub fn is_short_slide(arrow: &Arrow) -> bool {
+    matches!(arrow.target, Target::Cell(Affine { per_step: 1, .. }))
+        && arrow.picks.is_flat()
+        && arrow.picks.at < SHORT_RUN
+}
+
 impl<K: Kind> Slider<K> {
     pub fn new() -> Slider<K> {
-        Slider { gains: Vec::new(), values: Default::default(), has_folded: false }
+        Slider { gains: Default::default(), values: Default::default(), has_folded: false }
     }
 
-    /// Adds the arrow's moves to the batch that starts at `step`, unless the arrow does not suit. Its children must lie
-    /// among `cells`, whose first has the index `base`.
-    pub fn apply(
+    /// Adds the moves of [short slides](is_short_slide) to the batch that starts at `step`, two in each pass. Their
+    /// children must lie among `cells`, whose first has the index `base`.
+    pub fn apply_short<'s>(
+        &mut self,
+        arrows: impl Iterator<Item = &'s Arrow>,
+        stencil: &Stencil,
+        step: i64,
+        (cells, base): (&[K::Value], i64),
+        batch: &mut [K::Value],
+        data: &Data,
+    ) {
+        let (mut picks, count) =
+            (arrows.flat_map(|arrow| (0..=arrow.picks.at).map(move |pick| (arrow, pick))), batch.len());
+        while let Some(first) = picks.next() {
+            let mut buffers = self.gains.iter_mut();
+            let mut moves = |(arrow, pick): (&Arrow, i64)| {
+                let (Target::Cell(cell), Some(buffer)) = (arrow.target, buffers.next()) else {
+                    unreachable!("a slide leads to cells, and a pass takes two")
+                };
+                let gains = gains::<K>(arrow.gain, stencil.terms(arrow).iter(), (step, pick), count, data, buffer);
+                Slide { children: &cells[(cell.value(step, pick) - base) as usize..], gains, again: arrow.again }
+            };
+            match (moves(first), picks.next().map(moves)) {
+                (first, Some(second)) => add_moves::<K, 2>(batch, [first, second]),
+                (only, None) => add_moves::<K, 1>(batch, [only]),
+            }
+        }
+    }
+
+    /// The same for one arrow with a long run of picks, unless it does not suit.
+    pub fn apply_long(
         &mut self,
         arrow: &Arrow,
         terms: &[Term],
@@ -39,15 +82,7 @@ impl<K: Kind> Slider<K> {
         let (Target::Cell(cell @ Affine { per_step: 1, .. }), true) = (arrow.target, arrow.picks.is_flat()) else {
             return false;
         };
-        let children = |pick: i64| &cells[(cell.value(step, pick) - base) as usize..];
-        let (picks, count) = (arrow.picks.at, batch.len());
-        if picks < SHORT_RUN {
-            for pick in 0..=picks {
-                let gains = gains::<K>(arrow.gain, terms.iter(), (step, pick), count, data, &mut self.gains);
-                add_moves::<K>(batch, children(pick), gains, arrow.again);
-            }
-            return true;
-        }
+        let (picks, count, buffer) = (arrow.picks.at, batch.len(), &mut self.gains[0]);
 
         // A term that changes with the pick must change in the same way with the step. It then belongs to the child.
         let of_child = |term: &&Term| term.address.per_pick != 0;
@@ -61,8 +96,9 @@ impl<K: Kind> Slider<K> {
         values.clear();
         values.resize(count + picks as usize, K::worst());
         let child_gains =
-            gains::<K>(child_gain, terms.iter().filter(of_child), (step, pick), values.len(), data, &mut self.gains);
-        add_moves::<K>(values, children(pick), child_gains, arrow.again);
+            gains::<K>(child_gain, terms.iter().filter(of_child), (step, pick), values.len(), data, buffer);
+        let children = &cells[(cell.value(step, pick) - base) as usize..];
+        add_moves::<K, 1>(values, [Slide { children, gains: child_gains, again: arrow.again }]);
 
         // After each pass, an item stands for `covered` moves from its own on.
         let mut covered = 1;
@@ -75,9 +111,8 @@ impl<K: Kind> Slider<K> {
         }
         if K::SCALE == Scale::Score {
             let own_terms = terms.iter().filter(|term| !of_child(term));
-            let own_gains =
-                gains::<K>(arrow.gain.plus(child_gain, -1), own_terms, (step, pick), count, data, &mut self.gains);
-            add_moves::<K>(batch, values, own_gains, true);
+            let own_gains = gains::<K>(arrow.gain.plus(child_gain, -1), own_terms, (step, pick), count, data, buffer);
+            add_moves::<K, 1>(batch, [Slide { children: values, gains: own_gains, again: true }]);
         } else {
             spare.clear();
             spare.extend_from_slice(batch);
@@ -137,15 +172,30 @@ fn add_words<'a>(gains: &mut [i64], words: impl Iterator<Item = &'a i64>, sign: 
         .for_each(|(gain, word)| *gain = gain.wrapping_add((word ^ negative).wrapping_sub(negative)));
 }
 
-/// Adds a move to each cell of a batch.
 #[multiversion(targets("x86_64+avx512f+avx512bw", "x86_64+avx2"))]
-fn add_moves<K: Kind>(batch: &mut [K::Value], children: &[K::Value], gains: &[i64], again: bool) {
-    let gains = if K::SCALE == Scale::Score { &gains[..batch.len()] } else { gains };
-    let children = &children[..batch.len()];
-    for at in 0..batch.len() {
-        let gain = if K::SCALE == Scale::Score { gains[at] } else { 0 };
-        let value = if again { K::through(children[at], true, gain) } else { K::through(children[at], false, gain) };
-        batch[at] = K::best(batch[at], value);
+fn add_moves<K: Kind, const N: usize>(batch: &mut [K::Value], slides: [Slide<K::Value>; N]) {
+    // As a rule the turn passes, and a loop that knows so is shorter.
+    match slides.iter().any(|slide| slide.again) {
+        true => add_moves_with::<K, N>(batch, slides, |again| again),
+        false => add_moves_with::<K, N>(batch, slides, |_| false),
+    }
+}
+
+#[inline(always)]
+fn add_moves_with<K: Kind, const N: usize>(
+    batch: &mut [K::Value],
+    mut slides: [Slide<K::Value>; N],
+    again: impl Fn(bool) -> bool,
+) {
+    let (count, is_score) = (batch.len(), K::SCALE == Scale::Score);
+    for slide in &mut slides {
+        (slide.children, slide.gains) = (&slide.children[..count], &slide.gains[..if is_score { count } else { 0 }]);
+    }
+    for (at, cell) in (0..count).zip(batch) {
+        for slide in &slides {
+            let gain = if is_score { slide.gains[at] } else { 0 };
+            *cell = K::best(*cell, K::through(slide.children[at], again(slide.again), gain));
+        }
     }
 }
 

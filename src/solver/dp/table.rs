@@ -68,7 +68,7 @@ impl Cell {
 pub enum Restart {
     /// A move from this point leads to a later cell.
     Disorder(Vec<i64>),
-    /// This kind of table cannot follow one of the stencils.
+    /// This kind of table cannot follow one of the stencils, or a move may have broken the invariant.
     Unsuited,
     /// A cell is needed that has been dropped.
     Dropped,
@@ -96,6 +96,8 @@ pub struct Shortcuts {
     pub pieces: bool,
     /// Rows may run diagonally.
     pub skew: bool,
+    /// A coordinate that follows from the others may be left out.
+    pub invariants: bool,
     /// Whether to use a compiled kernel in place of stencils. `None` takes whichever should be faster.
     pub kernel: Option<bool>,
 }
@@ -109,6 +111,7 @@ impl Default for Shortcuts {
             planes: Some(256),
             pieces: true,
             skew: true,
+            invariants: true,
             kernel: None,
         }
     }

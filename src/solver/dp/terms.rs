@@ -37,8 +37,8 @@ impl Sum {
         }
     }
 
-    /// A sum, a difference or a product, and whether it overflows. No word of the data is larger than `largest`.
-    pub fn apply(op: Op, a: Sum, b: Sum, region: &mut Region, (data, largest): (&Data, u64)) -> (Sum, bool) {
+    /// A sum, a difference or a product, and whether it overflows.
+    pub fn apply(op: Op, a: Sum, b: Sum, region: &mut Region, data: &Data) -> (Sum, bool) {
         let factors = match op {
             Op::Add => Some([1, 1]),
             Op::Sub => Some([1, -1]),
@@ -50,7 +50,7 @@ impl Sum {
                 sum.terms.iter().map(move |term| Term { factor: term.factor.saturating_mul(by), ..*term })
             });
             let sum = Sum { terms: scaled.collect(), affine: region.apply(op, a.affine, b.affine) };
-            let size = |term: &Term| term.factor.unsigned_abs().saturating_mul(largest.max(1));
+            let size = |term: &Term| term.factor.unsigned_abs().saturating_mul(data.largest().max(1));
             let total = sum.terms.iter().map(size).fold(0, u64::saturating_add);
             let exact = !op.overflows(a.affine.at, b.affine.at) && sum.affine.is_tame();
             if exact && sum.terms.len() <= MAX_TERMS && total < MAX_TOTAL {

@@ -93,10 +93,10 @@ impl View<'_> {
 
     /// Returns whether the code bails.
     #[inline(never)]
-    fn sum(&mut self, to: Slot, step: SumStep, region: &mut Region, data: (&Data, u64)) -> bool {
+    fn sum(&mut self, to: Slot, step: SumStep, region: &mut Region, data: &Data) -> bool {
         let get = |slot: Slot| Sum { affine: self.get(slot), terms: self.terms[slot as usize].clone() };
         let (sum, bails) = match step {
-            SumStep::Load(address) => (Sum::load(self.get(address), data.0), false),
+            SumStep::Load(address) => (Sum::load(self.get(address), data), false),
             SumStep::Select(condition, yes, no) => (get(if self.holds(condition, region) { yes } else { no }), false),
             SumStep::Binary(op, a, b, checked) => {
                 let (sum, overflows) = Sum::apply(op, get(a), get(b), region, data);
@@ -112,8 +112,6 @@ impl View<'_> {
 pub struct Tracer<'a> {
     pub script: &'a Script,
     pub data: &'a Data,
-    /// No word of the data is larger than this, where gains matter.
-    pub largest: u64,
     /// The word of a key that says whether a move has ended play.
     pub ended: Option<usize>,
     pub registers: &'a mut Registers,
@@ -179,7 +177,7 @@ impl Tracer<'_> {
                 Step::Load(to, address) => view.set(to, Affine::flat(self.data.at(region.pin(view.get(address))))),
                 Step::Copy(to, value) => view.set(to, view.get(value)),
                 Step::Sum(to, step) => {
-                    if view.sum(to, step, region, (self.data, self.largest)) {
+                    if view.sum(to, step, region, self.data) {
                         break None;
                     }
                 }

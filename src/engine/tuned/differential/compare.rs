@@ -149,6 +149,7 @@ fn tuning(rng: &mut Rng, boxed: bool) -> Tuning {
             planes,
             pieces,
             skew: rng.bool(),
+            invariants: rng.u8(..4) > 0,
             kernel: [None, Some(false), Some(true)][rng.usize(..3)],
         },
     }

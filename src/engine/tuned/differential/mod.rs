@@ -82,7 +82,7 @@ fn games_of_every_kind_agree() {
 #[test]
 fn games_on_a_list_agree() {
     let seen = run(tables::specimen, 0..40);
-    for method in ["compiled loops", "compiled recursion", "range folds by diagonals"] {
+    for method in ["compiled loops", "compiled recursion", "range folds by diagonals", "follows from the others"] {
         assert!(seen.notes.iter().any(|note| note.contains(method)), "nothing used {method}: {seen:#?}");
     }
 }

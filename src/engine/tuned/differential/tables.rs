@@ -47,11 +47,23 @@ pub fn specimen(rng: &mut Rng) -> RandomGame {
     grammar.add(COMMON);
     grammar.add(if points { POINTS } else { ENDINGS });
     let chance = grammar.maybe(3, CHANCE);
+    // A third counter that follows from the others, unless a rare effect breaks that.
+    let counts = grammar.rng.u8(..4) == 0;
+    if counts {
+        rules += "state c: 0..2 * n = 0\n";
+        grammar.maybe(3, "e if a == $9 and b == $9 { c = 0 }");
+    }
     if !alone {
+        grammar.maybe(3, "g me == First ¦ (me == Second or $g) \n a when ROOM > 0 and me == First { LEFT 1; $e }");
         grammar.maybe(4, "e again ¦ if $g { again }");
     }
     for number in 0..grammar.rng.u8(2..=3) {
-        rules += &grammar.fill(&format!("move m{number} $a\n"), 3);
+        let mut family = grammar.fill(&format!("move m{number} $a"), 3);
+        if counts {
+            family = family.replacen("{", "{ let before = a + RIGHT_END;", 1);
+            family.replace_range(family.len() - 1.., "; c = min(2 * n, c + a + RIGHT_END - before) }");
+        }
+        rules += &(family.replace("RIGHT_END", if interval { "(n - b)" } else { "b" }) + "\n");
     }
     if grammar.rng.bool() {
         rules += &grammar.fill("$z", 2);

@@ -1,5 +1,6 @@
 //! Writes the code that combines the values of a position's children into its own.
 
+use super::cell::Child;
 use super::expectation::Expectation;
 use super::format::{Format, GRUNDY_LIMIT};
 use crate::compiler::ir::interval::Interval;
@@ -22,8 +23,8 @@ pub struct Exits {
 }
 
 pub trait Accumulator {
-    /// Takes in a branch whose child has its value at the address `child`. It may go to `cut` if no other can matter.
-    fn branch(&self, asm: &mut Assembler, edge: &Edge, child: Word, cut: Option<Label>);
+    /// Takes in a branch to a solved child. It may go to `cut` if no other can matter.
+    fn branch(&self, asm: &mut Assembler, edge: &Edge, child: Child, cut: Option<Label>);
 
     /// Takes in a branch of chance that leads back to the same position.
     fn self_loop(&self, _: &mut Assembler, _: &Edge) {}
@@ -77,9 +78,8 @@ pub fn require_within(asm: &mut Assembler, value: Word, bits: i64, otherwise: La
     asm.jump_if(outside, otherwise);
 }
 
-fn load(asm: &mut Assembler, format: Format, address: Word) -> Word {
-    let stored = asm.load(format.bytes(), address, 0);
-    asm.with(Op::Sub, stored, format.bias())
+fn load(asm: &mut Assembler, format: Format, child: Child) -> Word {
+    asm.with(Op::Sub, child.state, format.bias())
 }
 
 fn store(asm: &mut Assembler, format: Format, value: Word, address: Word) {
@@ -107,7 +107,7 @@ impl Best {
 }
 
 impl Accumulator for Best {
-    fn branch(&self, asm: &mut Assembler, edge: &Edge, child: Word, cut: Option<Label>) {
+    fn branch(&self, asm: &mut Assembler, edge: &Edge, child: Child, cut: Option<Label>) {
         let (child, again, gain) = (load(asm, self.format, child), asm.operand(edge.again), asm.operand(edge.gain));
         if self.scale == Scale::Score && !asm.range(edge.gain).within(Interval::new(-1 << SCORE_BITS, 1 << SCORE_BITS))
         {
@@ -166,7 +166,7 @@ impl Mex {
 }
 
 impl Accumulator for Mex {
-    fn branch(&self, asm: &mut Assembler, _: &Edge, child: Word, _: Option<Label>) {
+    fn branch(&self, asm: &mut Assembler, _: &Edge, child: Child, _: Option<Label>) {
         let value = load(asm, self.format, child);
         self.add_part(asm, value);
     }

@@ -5,14 +5,15 @@ use std::mem::offset_of;
 use std::sync::Arc;
 
 use super::accumulator::{Exits, accumulator};
-use super::cell::{CellWriter, Lookup, in_loop};
+use super::cell::{CellWriter, Child, Lookup, in_loop};
 use super::format::{Format, Table};
 use super::{FUEL, Kernels, Variant, length};
 use crate::compiler::ir::{Code, Data, Edge, Instr, Op, Operand, Pure};
 use crate::compiler::jit::assembler::{ARGUMENTS, Assembler, Label, Variable, Word};
 use crate::game::{GameValue, Outcome};
 use crate::solver::dp::MAX_COORDINATES;
-use crate::solver::dp::dp_box::DpBox;
+use crate::solver::dp::dp_box::{Derived, DpBox};
+use crate::solver::dp::invariant::Invariant;
 use crate::solver::dp::table::{Cell, Restart};
 use crate::solver::dp::trace::UNFENCED;
 use crate::support::budget::Budget;
@@ -60,6 +61,8 @@ pub struct Loops {
     order: Vec<(usize, i64)>,
     /// For each coordinate, whether the rules allow values outside the box.
     fenced: Vec<bool>,
+    /// Its coordinate has no loop, and its axis has its value in place of a start.
+    invariant: Option<Invariant>,
     /// The word of a key that says whether a move has ended play.
     ended: Option<usize>,
 }
@@ -88,7 +91,8 @@ impl BottomUp {
         budget: &Budget,
     ) -> Option<BottomUp> {
         let order = dp_box.digits.iter().map(|digit| (digit.coordinate, digit.sign)).collect();
-        let loops = Loops { order, fenced: dp_box.bounds.iter().map(|&bounds| bounds != UNFENCED).collect(), ended };
+        let fenced = dp_box.bounds.iter().map(|&bounds| bounds != UNFENCED).collect();
+        let loops = Loops { order, fenced, invariant: dp_box.derived.map(|derived| derived.invariant), ended };
         // A single row is often asked about at many places, and is swept again if one has left the window.
         let spare: usize = if dp_box.digits.len() == 1 { 16 } else { 1 };
         let most = rolling.map_or(usize::MAX, |bytes| (spare * bytes / format.bytes()).next_power_of_two().max(2));
@@ -116,7 +120,7 @@ impl BottomUp {
             if needed > self.table.cells {
                 self.table.grow(needed, budget)?;
             }
-            let mut point = vec![0; dp_box.digits.len()];
+            let mut point = vec![0; dp_box.bounds.len()];
             dp_box.point(self.solved, &mut point);
             let [cells, stamps] = self.table.addresses();
             let mut state = State { cells, stamps, mask: self.table.cells as i64 - 1, ..State::default() };
@@ -124,6 +128,9 @@ impl BottomUp {
                 let (start, span) = (point[digit.coordinate], digit.size - 1);
                 let low = digit.origin.min(digit.origin + span * digit.sign);
                 state.axes[digit.coordinate] = Axis { start, low, span, stride: digit.stride * digit.sign };
+            }
+            if let Some(Derived { invariant, value, low, high }) = dp_box.derived {
+                state.axes[invariant.coordinate] = Axis { start: value, low, span: high - low, stride: 0 };
             }
             // SAFETY: the kernel masks each index to the table, which has the format that it was compiled for.
             let reached = unsafe { kernel.run(data, [&raw mut state as i64, self.solved, stop, FUEL]) };
@@ -191,6 +198,45 @@ impl Sweep<'_> {
         asm.with(Op::Add, self.state, offset_of!(State, endings) as i64 + outcome * size_of::<[u64; 4]>() as i64)
     }
 
+    /// Leaves the cell unknown unless a value of a coordinate lies in the box.
+    fn require_inside(&self, asm: &mut Assembler, coordinate: usize, value: Word) {
+        let [low, span] = [offset_of!(Axis, low), offset_of!(Axis, span)].map(|at| self.axis(asm, coordinate, at));
+        let within = asm.op(Op::Sub, value, low);
+        let outside = asm.above(within, span);
+        asm.jump_if(outside, asm.bailed());
+    }
+
+    /// By how much a point falls short of the invariant's value.
+    fn shortfall(&self, asm: &mut Assembler, invariant: Invariant, point: &[Word]) -> Word {
+        let mut rest = self.axis(asm, invariant.coordinate, offset_of!(Axis, start));
+        // With the innermost coordinate last, the others are summed outside its loop.
+        for coordinate in [invariant.coordinate].into_iter().chain(self.loops.order.iter().map(|digit| digit.0)) {
+            let term = asm.with(Op::Mul, point[coordinate], invariant.weights[coordinate]);
+            rest = asm.op(Op::Sub, rest, term);
+        }
+        asm.with(Op::And, rest, invariant.mask())
+    }
+
+    /// Gives the coordinate that has no loop its value in the current cell.
+    fn derive(&mut self, asm: &mut Assembler, invariant: Invariant) {
+        let low = self.axis(asm, invariant.coordinate, offset_of!(Axis, low));
+        self.here[invariant.coordinate] = low;
+        let shortfall = self.shortfall(asm, invariant, &self.here);
+        self.here[invariant.coordinate] = asm.op(Op::Add, low, shortfall);
+        self.require_inside(asm, invariant.coordinate, self.here[invariant.coordinate]);
+    }
+
+    /// Leaves the cell unknown if an edge breaks the invariant.
+    fn require_invariant(&self, asm: &mut Assembler, invariant: Invariant, edge: &Edge) {
+        let key: &[Operand] = &edge.key[..self.here.len()];
+        let step: Option<Vec<i64>> = key.iter().enumerate().map(|(word, &to)| offset(self.code, to, word)).collect();
+        if step.is_none_or(|step| invariant.value(&step) != 0) {
+            let child: Vec<Word> = key.iter().map(|&to| asm.operand(to)).collect();
+            let shortfall = self.shortfall(asm, invariant, &child);
+            asm.jump_if(shortfall, asm.bailed());
+        }
+    }
+
     /// How many cells back an edge goes. A child outside the box leaves the cell unknown.
     fn distance(&self, asm: &mut Assembler, edge: &Edge) -> Word {
         let mut distance = asm.constant(0);
@@ -198,11 +244,7 @@ impl Sweep<'_> {
             let (target, offset) =
                 (asm.operand(edge.key[coordinate]), offset(self.code, edge.key[coordinate], coordinate));
             if self.loops.fenced[coordinate] && offset != Some(0) {
-                let [low, span] =
-                    [offset_of!(Axis, low), offset_of!(Axis, span)].map(|at| self.axis(asm, coordinate, at));
-                let within = asm.op(Op::Sub, target, low);
-                let outside = asm.above(within, span);
-                asm.jump_if(outside, asm.bailed());
+                self.require_inside(asm, coordinate, target);
             }
             // A constant change lets the distance be computed outside the loops.
             let own = self.here[coordinate];
@@ -225,9 +267,12 @@ impl Lookup for Sweep<'_> {
         self.here.get(word).copied().unwrap_or_else(|| asm.constant(0))
     }
 
-    fn child(&self, asm: &mut Assembler, edge: &Edge, itself: Option<Label>) -> Word {
+    fn child(&self, asm: &mut Assembler, edge: &Edge, itself: Option<Label>) -> Child {
         let address = match self.loops.ended.map_or(Operand::ZERO, |word| edge.key[word]) {
             Operand::Const(0) => {
+                if let Some(invariant) = self.loops.invariant {
+                    self.require_invariant(asm, invariant, edge);
+                }
                 let distance = self.distance(asm, edge);
                 if let Some(itself) = itself {
                     let same = asm.with(Op::Eq, distance, 0);
@@ -251,9 +296,9 @@ impl Lookup for Sweep<'_> {
                 self.ending(asm, 0)
             }
         };
-        let (_, missing) = self.format.state(asm, address);
+        let (state, missing) = self.format.state(asm, address);
         asm.jump_if(missing, asm.bailed());
-        address
+        Child { address, state }
     }
 
     fn own(&self, asm: &mut Assembler) -> Word {
@@ -283,7 +328,7 @@ pub fn write(asm: &mut Assembler, arguments: [Word; ARGUMENTS], code: &Code, for
     let (index, distance, fuel) = (asm.variable(start), asm.variable(start), asm.variable(fuel));
     let mut sweep =
         Sweep { code, format, loops, state, index, point: Vec::new(), here: Vec::new(), distance, out_of_reach };
-    for coordinate in 0..loops.order.len() {
+    for coordinate in 0..loops.fenced.len() {
         let start = sweep.axis(asm, coordinate, offset_of!(Axis, start));
         sweep.point.push(asm.variable(start));
     }
@@ -311,6 +356,9 @@ pub fn write(asm: &mut Assembler, arguments: [Word; ARGUMENTS], code: &Code, for
 
     asm.place(cell);
     sweep.here[inner.0] = asm.get(sweep.point[inner.0]);
+    if let Some(invariant) = loops.invariant {
+        sweep.derive(asm, invariant);
+    }
     CellWriter { code, format, stamps, fuel, exhausted, solved, overflow, always_cut: false }.write(asm, &sweep);
     asm.place(asm.bailed());
     let own = sweep.own(asm);
@@ -326,7 +374,7 @@ pub fn write(asm: &mut Assembler, arguments: [Word; ARGUMENTS], code: &Code, for
     asm.place(row_done);
     let finished = asm.op(Op::Le, stop, next);
     asm.jump_if(finished, leave);
-    sweep.point.iter().zip(&sweep.here).for_each(|(&counter, &at)| asm.set(counter, at));
+    outer.iter().for_each(|&(coordinate, _)| asm.set(sweep.point[coordinate], sweep.here[coordinate]));
     asm.set(sweep.point[inner.0], first);
     for &(coordinate, sign) in outer.iter().rev() {
         let ((first, last), at) = (sweep.ends(asm, (coordinate, sign)), asm.get(sweep.point[coordinate]));

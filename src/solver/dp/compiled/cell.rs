@@ -12,12 +12,19 @@ pub trait Lookup {
     /// A word of the position's key.
     fn input(&self, asm: &mut Assembler, word: usize) -> Word;
 
-    /// The address of the cell that an edge leads to, once it has a value. If there is a label for that, an edge back
+    /// The cell that an edge leads to, once it has a value. If there is a label for that, an edge back
     /// to the position itself goes there.
-    fn child(&self, asm: &mut Assembler, edge: &Edge, itself: Option<Label>) -> Word;
+    fn child(&self, asm: &mut Assembler, edge: &Edge, itself: Option<Label>) -> Child;
 
     /// The address of the position's own cell.
     fn own(&self, asm: &mut Assembler) -> Word;
+}
+
+#[derive(Clone, Copy)]
+pub struct Child {
+    pub address: Word,
+    /// See [`Format::state`].
+    pub state: Word,
 }
 
 pub struct CellWriter<'a> {

@@ -2,6 +2,7 @@
 //! widened by the worst that rounding can do.
 
 use super::accumulator::{Accumulator, require_within};
+use super::cell::Child;
 use crate::compiler::ir::{Edge, Op, Operand};
 use crate::compiler::jit::assembler::{Assembler, Label, Pair, PairOp, Variable, Word};
 use crate::game::Outcome;
@@ -139,8 +140,9 @@ impl Expectation {
 }
 
 impl Accumulator for Expectation {
-    fn branch(&self, asm: &mut Assembler, edge: &Edge, child: Word, _: Option<Label>) {
-        let children: Vec<Pair> = (0..self.sides.len()).map(|side| self.child(asm, edge, child, side)).collect();
+    fn branch(&self, asm: &mut Assembler, edge: &Edge, child: Child, _: Option<Label>) {
+        let children: Vec<Pair> =
+            (0..self.sides.len()).map(|side| self.child(asm, edge, child.address, side)).collect();
         if edge.odds == [Operand::ONE; 2] && edge.gain == Operand::ZERO {
             return self
                 .sides

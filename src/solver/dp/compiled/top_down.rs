@@ -6,7 +6,7 @@
 
 use std::mem::offset_of;
 
-use super::cell::{CellWriter, Lookup};
+use super::cell::{CellWriter, Child, Lookup};
 use super::format::{Format, Table};
 use super::{FUEL, Kernels, Variant, length};
 use crate::compiler::ir::{Code, Data, Edge, Op};
@@ -135,7 +135,7 @@ impl Lookup for Recursion {
         self.key
     }
 
-    fn child(&self, asm: &mut Assembler, edge: &Edge, itself: Option<Label>) -> Word {
+    fn child(&self, asm: &mut Assembler, edge: &Edge, itself: Option<Label>) -> Child {
         let (key, mask) = (asm.operand(edge.key[0]), asm.load_unchanging(self.state, offset_of!(State, mask)));
         let key = asm.op(Op::And, key, mask);
         let address = self.address(asm, key);
@@ -153,7 +153,7 @@ impl Lookup for Recursion {
         let stopped = asm.with(Op::Lt, status, 0);
         asm.branch(stopped, self.unwind, solved);
         asm.place(solved);
-        address
+        Child { address, state: self.format.state(asm, address).0 }
     }
 
     fn own(&self, asm: &mut Assembler) -> Word {
