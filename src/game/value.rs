@@ -88,6 +88,18 @@ impl GameValue {
         }
     }
 
+    /// The value as one number, if it is an outcome, a score, a Grundy value or a set of outcomes.
+    #[inline(always)]
+    pub fn word(&self) -> Option<i64> {
+        match *self {
+            GameValue::Outcome(outcome) => Some(outcome as i64),
+            GameValue::Score(score) => Some(score),
+            GameValue::Grundy(value) => Some(value as i64),
+            GameValue::Possible(results) => Some(results.into()),
+            _ => None,
+        }
+    }
+
     /// The result for the player to move, if the value implies one.
     pub fn outcome(&self) -> Option<Outcome> {
         let sign = |above: bool, below: bool| Some(Outcome::ALL[1 + usize::from(above) - usize::from(below)]);

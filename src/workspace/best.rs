@@ -1,14 +1,42 @@
 //! The question `best`: the moves that keep a position's value, and that make progress where play could go round.
 
+use std::collections::BTreeMap;
+
 use super::{Choice, Identity, Ranking, Session, Situation, Step, Survey, measure};
 use crate::game::{Measure, Outcome};
 use crate::language::check;
+use crate::language::interpreter::Position;
 use crate::language::program::{MoveId, Question};
 use crate::language::value::Value;
 use crate::support::diagnostic::Result;
 
+/// How many single values the positions and answers that one case keeps may have.
+const MAX_KEPT_VALUES: usize = 1 << 18;
+
+/// The answers to `best` that have been found by search.
+#[derive(Default)]
+pub(super) struct KnownBest {
+    answers: BTreeMap<(MoveId, Position), Value>,
+    values: usize,
+}
+
 impl Session {
     pub(super) fn best(&mut self, at: &Situation, family: MoveId, trusted: bool) -> Result<Value> {
+        let ([only], false) = (&at.parts[..], trusted) else { return self.find_best(at, family, trusted) };
+        let key = (family, only.clone());
+        if let Some(answer) = self.tables.case(&at.instance, only).best.answers.get(&key) {
+            return Ok(answer.clone());
+        }
+        let answer = self.find_best(at, family, trusted)?;
+        let known = &mut self.tables.case(&at.instance, only).best;
+        known.values += only.state.iter().chain([&answer]).map(Value::size).sum::<usize>();
+        if known.values <= MAX_KEPT_VALUES {
+            known.answers.insert(key, answer.clone());
+        }
+        Ok(answer)
+    }
+
+    fn find_best(&mut self, at: &Situation, family: MoveId, trusted: bool) -> Result<Value> {
         let traits = self.program.traits;
         let deciding = measure(traits, Question::Outcome, false);
         let mut kept = self.keeping(at, deciding, trusted)?;

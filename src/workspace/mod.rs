@@ -39,7 +39,7 @@ pub use survey::{Identity, Step, Survey};
 
 use crate::game::{Census, GameValue, Measure};
 use crate::language::interpreter::{Engine, Frame, Instance, Position};
-use crate::language::program::{Expr, GlobalId, Program, Question, Setting};
+use crate::language::program::{Expr, GlobalId, Program, Query, Question, Setting};
 use crate::language::symmetry;
 use crate::language::value::Value;
 use crate::support::budget::Budget;
@@ -78,6 +78,13 @@ pub enum Trust {
     /// Those inside `trusted(...)`.
     WhereAsked,
     Always,
+}
+
+impl Trust {
+    #[inline]
+    fn covers(self, query: &Query) -> bool {
+        self == Trust::Always || query.trusted && self == Trust::WhereAsked
+    }
 }
 
 /// How one question is to be answered.

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{QueryOptions, Session, Situation, Trust};
+use super::{QueryOptions, Session, Situation, Trust, measure};
+use crate::game::{Measure, Outcome};
 use crate::language::interpreter::{self, Evaluator, Host, Instance, Position, Reached};
-use crate::language::program::{Expr, ExprKind, GlobalId, Program, Query, Setting, StateId};
+use crate::language::program::{Expr, ExprKind, GlobalId, Program, Query, Question, Setting, StateId};
 use crate::language::value::Value;
 use crate::support::diagnostic::{Error, Result};
 
@@ -193,6 +194,12 @@ impl Scene {
         }
     }
 
+    /// The same, if it has been made.
+    #[inline]
+    pub(super) fn bound(&self) -> Option<&Instance> {
+        self.instance.as_deref()
+    }
+
     fn forget_instance(&mut self) {
         self.instance = None;
         self.early.clear();
@@ -293,12 +300,35 @@ impl Session {
     /// Answers a question of an expression, and records that it was asked.
     #[inline(always)]
     pub(super) fn answer_query(&mut self, at: &Situation, query: &Query, trust: Trust) -> Result<Value> {
-        let trusted = trust == Trust::Always || (query.trusted && trust == Trust::WhereAsked);
         if let Some(asked) = &mut self.asked
             && asked.len() < MAX_RECORDED
         {
             asked.push((at.clone(), query.trusted));
         }
-        self.ask(at, query.question, QueryOptions { trusted, exact: query.exact })
+        self.ask(at, query.question, QueryOptions { trusted: trust.covers(query), exact: query.exact })
+    }
+
+    /// Whether a question must be recorded, or may be answered by a claim.
+    #[inline(always)]
+    pub(super) fn needs_more_than_tables(&self, query: &Query, trust: Trust) -> bool {
+        self.asked.is_some() || trust.covers(query) && !self.program.claims.is_empty()
+    }
+
+    /// The answer as one word, if [`Engine::known`](interpreter::Engine::known) has it.
+    #[inline(always)]
+    pub(super) fn known_answer(&self, instance: &Instance, point: &[i64], query: &Query, trust: Trust) -> Option<i64> {
+        if !self.is_plain || self.needs_more_than_tables(query, trust) {
+            return None;
+        }
+        let measure = measure(self.program.traits, query.question, query.exact);
+        let word = self.tables.latest_engine(instance)?.known(point, measure)?;
+        match (query.question, measure) {
+            (Question::Outcome, Measure::Outcome) | (Question::Grundy | Question::Score | Question::Possible, _) => {
+                Some(word)
+            }
+            (Question::Wins, Measure::Outcome) => Some((word == Outcome::Win as i64).into()),
+            (Question::Wins, _) => Some((word > 0).into()),
+            _ => None,
+        }
     }
 }

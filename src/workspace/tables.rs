@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use ahash::{AHashSet, RandomState};
 
 use super::Survey;
+use super::best::KnownBest;
 use super::counting::PlayCounts;
 use super::misere::Misere;
 use super::postorder::Postorder;
@@ -44,6 +45,7 @@ pub(super) struct Case {
     pub plays: Option<PlayCounts>,
     pub forms: Option<Postorder<Form>>,
     pub misere: Option<Misere>,
+    pub best: KnownBest,
     /// Each state whose lengths never change, with its [`shape`].
     shapes: Vec<(usize, usize)>,
     /// It was dropped once and then asked for again, so it is kept until memory runs short.
@@ -113,13 +115,17 @@ impl Tables {
             self.in_rules.iter().all(|&id| old.globals[id] == new.globals[id]) && old.extents == new.extents
         };
         if let Some(rules) = self.cases.iter().rev().map(|case| &case.instance).find(is_alike).map(|old| old.rules) {
-            // Starts that have no positions in common would fill a shared table for nothing.
-            if self.is_short_of_memory() {
-                self.cases.clear();
-            }
+            self.clear_if_short_of_memory();
             new.rules = rules;
         }
         new
+    }
+
+    /// For a new start. Starts that have no positions in common would fill a shared table for nothing.
+    pub fn clear_if_short_of_memory(&mut self) {
+        if self.is_short_of_memory() {
+            self.cases.clear();
+        }
     }
 
     /// Whether another case might not fit, as it may need as much again as all those so far.
@@ -138,6 +144,12 @@ impl Tables {
             self.switch(instance, at);
         }
         self.cases.last_mut().expect("a case has been switched to")
+    }
+
+    /// The engine that was last asked, if it has the rules of this instance.
+    #[inline(always)]
+    pub fn latest_engine(&self, instance: &Instance) -> Option<&dyn Engine> {
+        self.cases.last().filter(|case| case.instance.rules == instance.rules).map(|case| &*case.engine)
     }
 
     /// Whether so many cases have been made that each should get only a little checking.
@@ -170,6 +182,7 @@ impl Tables {
             plays: None,
             forms: None,
             misere: None,
+            best: KnownBest::default(),
             shapes,
             recurring: false,
             positions: 0,

@@ -3,6 +3,9 @@
 //! The host keeps the settings. Where the code knows them all, it builds and checks a question's position itself, and
 //! evaluates a trusted claim in line.
 
+mod io;
+mod start;
+
 use std::sync::Arc;
 
 use super::fallback::Fallbacks;
@@ -16,12 +19,9 @@ use crate::compiler::ir::record::{HEAP, has_record, is_scalar};
 use crate::compiler::ir::{Code, Data, Exit, HeapOp, Op, Operand, Pure};
 use crate::compiler::runtime::{Heap, Routine};
 use crate::game::{Outcome, Traits};
-use crate::language::interpreter::limits::MAX_STATE_SIZE;
-use crate::language::program::{
-    Claim, Declared, Domain, Expr, ExprKind, GlobalId, Judge, Piece, Program, Query, Question, Read, ReadTarget,
-    Setting, Stmt, Type,
-};
-use crate::language::value::Value;
+use crate::language::interpreter::limits::MAX_ITEMS;
+use crate::language::program::{Claim, Expr, ExprKind, GlobalId, Judge, Part, Program, Query, Question, Setting, Type};
+use crate::support::diagnostic::Span;
 use Operand::Const;
 
 #[derive(Clone, Copy)]
@@ -40,6 +40,10 @@ pub struct Context<'a> {
     pub given: &'a [Given],
     /// Every setting that the host may hold, or that the script reads.
     pub settings: &'a [Setting],
+    /// Parameters that only the start reads. The code checks their types, so that a new value needs no new instance.
+    pub start_only: &'a [GlobalId],
+    /// Whether the host records the situation of each question.
+    pub is_recorded: bool,
     /// Whether a plain question, and one inside `trusted(...)`, is answered from claims.
     pub trusts: [bool; 2],
     /// The closed form of each claim that has one and may be evaluated in line, by the claim's number.
@@ -108,57 +112,6 @@ impl<'a> Lowerer<'a> {
         Ok(self.load(address, ty, Source::HEAP))
     }
 
-    pub(super) fn read_input(&mut self, stmt: &Stmt, read: &Read) -> Lowered<()> {
-        let (var, ty) = match read.target {
-            ReadTarget::Local(local) => (Some(Var::Local(local)), &self.program.locals[local].ty),
-            ReadTarget::Setting(Setting::State(state)) => (Some(Var::State(state)), &self.program.states[state].ty),
-            ReadTarget::Setting(Setting::Parameter(global)) => (None, &self.program.globals[global].ty),
-            ReadTarget::Setting(Setting::Me) => (None, &Type::Player),
-        };
-        let limits = read.limits.iter().flat_map(|(low, high)| [low, high]);
-        if *ty != Type::Int || read.promise.is_some() || limits.clone().any(|limit| limit.ty != Type::Int) {
-            return self.interpret_stmt(stmt);
-        }
-        let limits: Vec<Operand> = limits.map(|limit| self.int(limit)).collect::<Lowered<_>>()?;
-        let number = self.call_routine(Routine::ReadInteger(read.clone()), &limits, Interval::ALL);
-        var.into_iter().for_each(|var| self.env.set(var, Sym::Int(number)));
-        Ok(())
-    }
-
-    pub(super) fn print(&mut self, stmt: &Stmt, values: &[Expr]) -> Lowered<()> {
-        let [others @ .., last] = values else { return self.interpret_stmt(stmt) };
-        others.iter().try_for_each(|value| self.write(value, Some(' ')))?;
-        self.write(last, Some('\n'))
-    }
-
-    /// Prints a value and then `after`. Each branch of an `if` is printed as its own type says.
-    fn write(&mut self, expr: &Expr, after: Option<char>) -> Lowered<()> {
-        let text = Type::list(Type::Char);
-        let (value, ty) = match &expr.kind {
-            ExprKind::If { condition, then, otherwise } => {
-                let holds = self.int(condition)?;
-                return self.if_else(holds, |it| it.write(then, after), |it| it.write(otherwise, after));
-            }
-            ExprKind::Text(pieces) => {
-                for piece in pieces {
-                    match piece {
-                        Piece::Shown(shown) => self.write(shown, None)?,
-                        Piece::Fixed(words) => self.write_value(&Sym::of(&Value::text(words), &text)?, &text, None)?,
-                    }
-                }
-                (Sym::of(&Value::text(""), &text)?, &text)
-            }
-            _ => (self.expr(expr)?, &expr.ty),
-        };
-        self.write_value(&value, ty, after)
-    }
-
-    fn write_value(&mut self, value: &Sym, ty: &Type, after: Option<char>) -> Lowered<()> {
-        let record = self.record(value, ty)?;
-        self.call_routine(Routine::Write(ty.clone(), after), &record, Interval::ALL);
-        Ok(())
-    }
-
     pub(super) fn ask(&mut self, expr: &Expr, query: &Query) -> Lowered<Sym> {
         let Some(context) = self.context.filter(|context| self.knows_position(context, query)) else {
             return self.interpret(expr);
@@ -170,7 +123,10 @@ impl<'a> Lowerer<'a> {
             self.cached(Heap::BOUND, Routine::Bind)?;
         }
         self.has_position = true;
-        let answer = self.start(named).and_then(|()| self.answer(context, query, expr));
+        let answer = self.start(named).and_then(|parts| match parts {
+            Some(parts) => self.answer_for_sum(parts, query, expr),
+            None => self.answer(context, query, expr),
+        });
         self.has_position = false;
         self.env.view(&outer);
         answer
@@ -178,17 +134,7 @@ impl<'a> Lowerer<'a> {
 
     /// Whether the position that a question is about follows from values that the code holds.
     fn knows_position(&self, context: &Context, query: &Query) -> bool {
-        let is_named = |setting: Setting| query.settings.iter().any(|(named, _)| *named == setting);
-        let state_is_known = |state: usize| {
-            let (declared, setting) = (&self.program.states[state], Setting::State(state));
-            match is_named(setting) || self.env.get(Var::State(state)).is_some() {
-                true => declared.read_at_start.is_none(),
-                false => !context.settings.contains(&setting) && depth(&declared.ty) == depth(&declared.value.ty),
-            }
-        };
         !self.has_position
-            && self.program.start.is_empty()
-            && self.program.random_start.is_none()
             && !context.settings.contains(&Setting::Me)
             && !query.settings.iter().any(|(setting, _)| matches!(setting, Setting::Parameter(_)))
             && matches!(
@@ -200,72 +146,14 @@ impl<'a> Lowerer<'a> {
                     | Question::Grundy
                     | Question::Possible
             )
-            && (0..self.program.states.len()).all(state_is_known)
-    }
-
-    /// Sets every state and `me` as the start has them, and bails unless they fit their types and each `require`.
-    fn start(&mut self, named: Vec<(Setting, Sym)>) -> Lowered<()> {
-        self.env.set(Var::Me, Sym::constant(0));
-        let mut me = Sym::constant(0);
-        for (setting, value) in named {
-            match setting {
-                Setting::State(state) => self.env.set(Var::State(state), value),
-                _ => me = value,
-            }
-        }
-        let program = self.program;
-        for declared in &program.setup {
-            let Declared::State(state) = *declared else { continue };
-            let value = self.read(Var::State(state)).or_else(|_| self.expr(&program.states[state].value))?;
-            let value = self.fitted(&value, &program.states[state].domain)?;
-            self.env.set(Var::State(state), value);
-        }
-        self.env.set(Var::Me, me);
-        for requirement in &program.requirements {
-            let unmet = self.int(&requirement.condition).map(|met| self.code.not(met))?;
-            self.code.bail_if(unmet);
-        }
-        Ok(())
-    }
-
-    /// `value`, after bailing unless it lies in `domain`.
-    fn fitted(&mut self, value: &Sym, domain: &Domain) -> Lowered<Sym> {
-        match (domain, value) {
-            (Domain::Whole(_), _) | (Domain::Optional(_), Sym::None) => {}
-            (Domain::Range { low, high }, _) => {
-                let (low, high) = (self.int(low)?, high.as_ref().map_or(Ok(Const(i64::MAX)), |high| self.int(high))?);
-                return Ok(Sym::Int(self.code.within(value.int()?, low, high)));
-            }
-            (Domain::Optional(item), _) => {
-                let (present, inner) = value.optional();
-                self.when(present, |lowerer| inner.iter().try_for_each(|inner| lowerer.fitted(inner, item).map(drop)))?;
-            }
-            (Domain::Tuple(domains), Sym::Tuple(fields)) => {
-                let fields = fields.iter().zip(domains).map(|(field, domain)| self.fitted(field, domain));
-                return fields.collect::<Lowered<_>>().map(Sym::Tuple);
-            }
-            (Domain::List { item, .. } | Domain::Set(item), _) => {
-                // So short a list is within the limit on a state's size even if its items are lists.
-                let flat = matches!(**item, Domain::Whole(_) | Domain::Range { .. });
-                let most = Const(if flat { MAX_STATE_SIZE } else { MAX_STATE_SIZE.isqrt() } as i64);
-                let length = self.length(value)?;
-                self.code.within(length, Operand::ZERO, most);
-                if let Domain::List { length: Some(declared), .. } = domain {
-                    let declared = self.int(declared)?;
-                    self.code.within(length, declared, declared);
-                }
-                self.exists(value, false, &mut |lowerer, member| {
-                    lowerer.fitted(&member, item).map(|_| Sym::constant(1))
-                })?;
-            }
-            _ => return unsupported("a start of this type"),
-        }
-        Ok(value.clone())
+            && self.knows_start(context, query)
     }
 
     fn answer(&mut self, context: &Context, query: &Query, expr: &Expr) -> Lowered<Sym> {
         let claimed = self.claim_for(context, query);
-        let Some((number, Claim { guard, .. }, about, form)) = claimed else { return self.look_up_answer(query, expr) };
+        let Some((number, Claim { guard, .. }, about, form)) = claimed else {
+            return self.look_up_answer(query, &expr.ty, expr.span);
+        };
         let applies = guard.as_ref().map_or(Ok(Operand::ONE), |guard| self.int(guard))?;
         let from_claim = |lowerer: &mut Self| {
             let mut value = lowerer.int(form)?;
@@ -273,14 +161,29 @@ impl<'a> Lowerer<'a> {
             if about == Question::Grundy {
                 value = lowerer.code.within(value, Operand::ZERO, Const(i64::MAX));
             }
-            if about != query.question {
-                let (wins, win) = (lowerer.code.op(Op::Ne, value, Operand::ZERO), Const(Outcome::Win as i64));
-                value =
-                    if query.question == Question::Wins { wins } else { lowerer.code.select(wins, win, Operand::ZERO) };
-            }
-            Ok(Sym::Int(value))
+            Ok(Sym::Int(if about == query.question { value } else { lowerer.by_grundy(value, query.question) }))
         };
-        self.either(applies, from_claim, |lowerer| lowerer.look_up_answer(query, expr))
+        self.either(applies, from_claim, |lowerer| lowerer.look_up_answer(query, &expr.ty, expr.span))
+    }
+
+    /// The answer that follows from a Grundy value.
+    fn by_grundy(&mut self, grundy: Operand, question: Question) -> Operand {
+        let wins = self.code.op(Op::Ne, grundy, Operand::ZERO);
+        match question {
+            Question::Grundy => grundy,
+            Question::Wins => wins,
+            _ => self.code.select(wins, Const(Outcome::Win as i64), Operand::ZERO),
+        }
+    }
+
+    /// The xor of the parts' Grundy values. As in the interpreter, all parts are checked before any is solved.
+    fn answer_for_sum(&mut self, parts: &[Part], query: &Query, expr: &Expr) -> Lowered<Sym> {
+        let count = self.fold_parts(parts, Op::Add, &mut |lowerer| lowerer.check_start().map(|()| Operand::ONE))?;
+        self.code.within(count, Operand::ZERO, Const(MAX_ITEMS as i64));
+        let grundy = Query { question: Question::Grundy, settings: Vec::new(), ..*query };
+        let sum =
+            self.fold_parts(parts, Op::Xor, &mut |it| it.look_up_answer(&grundy, &Type::Int, expr.span)?.int())?;
+        Ok(Sym::Int(self.by_grundy(sum, query.question)))
     }
 
     /// The first claim that a trusted question would try, if its closed form is a number that needs no question.
@@ -300,25 +203,20 @@ impl<'a> Lowerer<'a> {
         (usable && !asks && is_scalar(&form.ty)).then_some((number, claim, about, form))
     }
 
-    fn look_up_answer(&mut self, query: &Query, expr: &Expr) -> Lowered<Sym> {
-        let ty = &expr.ty;
+    fn look_up_answer(&mut self, query: &Query, ty: &Type, span: Span) -> Lowered<Sym> {
         if !has_record(ty) {
             return unsupported("a number that is not exact");
         }
-        let mut position = vec![self.number(Var::Me)?];
+        let mut position = Vec::new();
         for (state, declared) in self.program.states.iter().enumerate() {
             position.extend(self.record(&self.read(Var::State(state))?, &declared.ty)?);
         }
-        let word = self.call_routine(Routine::Ask(query.clone(), ty.clone(), expr.span), &position, self.range_of(ty));
+        position.push(self.number(Var::Me)?);
+        let word = self.call_routine(Routine::Ask(query.clone(), ty.clone(), span), &position, self.range_of(ty));
         Ok(match query.question {
             _ if is_scalar(ty) => Sym::Int(word),
             Question::Possible => Sym::Bits(Universe::Range { low: 0, size: Outcome::ALL.len() }.into(), [word].into()),
             _ => self.load(word, ty, Source::HEAP),
         })
     }
-}
-
-/// How many levels of list a type has.
-fn depth(ty: &Type) -> usize {
-    if let Type::List { item, .. } = ty { 1 + depth(item) } else { 0 }
 }

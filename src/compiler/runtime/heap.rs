@@ -3,6 +3,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::compiler::ir::record::{self, HEAP};
 use crate::language::interpreter::limits::MAX_ITEMS;
@@ -60,6 +61,17 @@ impl Heap {
         self.spare.clear();
         self.words_read.set(0);
         self.remembered.get_mut().clear();
+    }
+
+    /// Appends what `write` does, and gives its address. Nothing is left of a `write` that fails.
+    #[inline]
+    pub fn append(&mut self, write: impl FnOnce(&mut Vec<i64>) -> Option<()>) -> Option<i64> {
+        let first: usize = self.words.len();
+        if write(&mut self.words).is_none() || self.words.len() > self.limit {
+            self.words.truncate(first);
+            return None;
+        }
+        Some(HEAP + first as i64)
     }
 
     /// Frees all but the first `words` words.
@@ -122,6 +134,35 @@ impl Memory<'_> {
             at += record::width(ty);
         }
         (words.len() <= self.heap.limit).then_some(HEAP + first as i64)
+    }
+
+    /// As [`Memory::take`], into a value whose storage is used again if it is a short list of the same shape.
+    #[inline]
+    pub fn take_into(&self, records: &mut &[i64], ty: &Type, value: &mut Value) -> Option<()> {
+        match self.overwrite(records, ty, value) {
+            Some(()) => *records = &records[record::width(ty)..],
+            None => *value = self.take(records, ty)?,
+        }
+        Some(())
+    }
+
+    fn overwrite(&self, record: &[i64], ty: &Type, value: &mut Value) -> Option<()> {
+        match (ty, value, record) {
+            (_, Value::Int(old), &[new, ..]) if record::is_scalar(ty) => *old = new,
+            (Type::List { item, .. }, Value::List(items), &[first, length, ..])
+                if items.len() == length as usize && items.len() < MIN_REMEMBERED_WORDS =>
+            {
+                let (items, stride) = (Arc::get_mut(items)?, record::width(item));
+                for (old, new) in items.iter_mut().zip(self.slice(first, length as usize * stride)?.chunks(stride)) {
+                    match old {
+                        Value::Int(old) if stride == 1 => *old = new[0],
+                        _ => self.overwrite(new, item, old)?,
+                    }
+                }
+            }
+            _ => return None,
+        }
+        Some(())
     }
 
     /// Takes the record of one value from the front of `records`.

@@ -6,6 +6,7 @@ mod heap;
 pub use fragment::{Fragment, Input, RulesRuntime};
 pub use heap::{Heap, Memory};
 
+use crate::compiler::ir::record::is_scalar;
 use crate::language::program::{GlobalId, Query, Read, Type};
 use crate::support::diagnostic::Span;
 
@@ -18,13 +19,33 @@ pub enum Routine {
     Global(GlobalId),
     /// Checks the parameters that have been read so far, and sets [`Heap::BOUND`].
     Bind,
-    /// Reads and gives one integer. Takes its limits, if it has any.
-    ReadInteger(Read),
+    /// Takes the records of the lengths and the limits. Gives a scalar, and otherwise the address of the record.
+    Read(Reading),
+    WriteWords(String),
     /// Takes a record, and prints it with this character after it.
     Write(Type, Option<char>),
-    /// Takes the mover and the record of each state. Gives the answer's word if it is a scalar or a set of
+    /// Takes the record of each state, and the mover. Gives the answer's word if it is a scalar or a set of
     /// outcomes, and otherwise the address of its record.
     Ask(Query, Type, Span),
+}
+
+#[derive(Debug)]
+pub struct Reading {
+    pub read: Read,
+    pub ty: Type,
+    /// The code uses the value, and the host needs it only to interpret something.
+    pub is_held: bool,
+    /// It has no promise, and no limits other than scalars on its items.
+    pub is_plain: bool,
+}
+
+impl Reading {
+    pub fn new(read: &Read, ty: &Type, is_held: bool) -> Reading {
+        let is_plain = read.promise.is_none()
+            && read.length_limits.is_empty()
+            && read.limits.iter().all(|(low, high)| is_scalar(&low.ty) && is_scalar(&high.ty));
+        Reading { read: read.clone(), ty: ty.clone(), is_held, is_plain }
+    }
 }
 
 /// The host of compiled code. `None` makes the code bail.

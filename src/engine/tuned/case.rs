@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::Use;
 use super::code_cache::CodeCache;
 use super::keys::{Fidelity, Keys};
-use crate::compiler::encoding::layout::Slot;
+use crate::compiler::encoding::layout::{MAX_COORDINATE, Slot};
 use crate::compiler::encoding::{Layout, Packing, Place, StateBounds};
 use crate::compiler::ir::Data;
 use crate::game::{Census, Field, GameValue, Grid, Halt, Measure, Rules, Traits};
@@ -70,6 +70,13 @@ impl Case {
             return Ok(value);
         }
         self.attempt(at, measure, |planner, encoder| planner.value(&mut Asked { encoder, at }))
+    }
+
+    /// See [`Engine::known`](crate::language::interpreter::Engine::known).
+    #[inline]
+    pub fn known(&self, point: &[i64], measure: Measure) -> Option<i64> {
+        let (_, planner) = self.planners.iter().find(|(own, _)| *own == measure)?;
+        point.iter().all(|number| number.unsigned_abs() <= MAX_COORDINATE as u64).then(|| planner.word_at(point))?
     }
 
     pub fn code_cache(&self) -> Rc<RefCell<CodeCache>> {

@@ -108,6 +108,10 @@ impl Engine for Tuned {
         self.case(instance).value(position, measure)
     }
 
+    fn known(&self, point: &[i64], measure: Measure) -> Option<i64> {
+        self.case.as_ref()?.known(point, measure)
+    }
+
     fn census(&mut self, instance: &Arc<Instance>, starts: &[Position], measure: Option<Measure>) -> Result<Census> {
         self.case(instance).census(starts, measure)
     }

@@ -1,8 +1,8 @@
 //! Visits to every part of an expression, a statement or the rules, for analyses.
 
 use super::{
-    Block, Clause, Domain, Ending, Expr, ExprKind, Part, Piece, Place, Program, Stmt, StmtKind, SymmetryKind, Target,
-    Type,
+    Block, Clause, Domain, Ending, Expr, ExprKind, GlobalId, Part, Piece, Place, Program, Stmt, StmtKind, SymmetryKind,
+    Target, Type,
 };
 
 /// The body of [`Expr::children`], for either kind of borrow.
@@ -119,6 +119,22 @@ impl Stmt {
     }
 }
 
+impl Domain {
+    /// Adds the ends of its ranges and the lengths of its arrays.
+    fn add_bounds<'a>(&'a self, bounds: &mut Vec<&'a Expr>) {
+        match self {
+            Domain::Range { low, high } => bounds.extend(std::iter::once(low).chain(high)),
+            Domain::List { length, item, .. } => {
+                bounds.extend(length);
+                item.add_bounds(bounds);
+            }
+            Domain::Optional(item) | Domain::Set(item) => item.add_bounds(bounds),
+            Domain::Tuple(fields) => fields.iter().for_each(|field| field.add_bounds(bounds)),
+            Domain::Whole(_) => {}
+        }
+    }
+}
+
 impl Program {
     /// Visits every expression of the moves, end rules and symmetry blocks, and of each function they reach, once.
     pub fn walk_rules<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
@@ -155,6 +171,25 @@ impl Program {
             }
         }
         used
+    }
+
+    /// Whether a parameter has nothing to do with the rules, the types of the states, or any other global.
+    pub fn is_start_only(&self, parameter: GlobalId) -> bool {
+        let (mut own, mut others) = (Vec::new(), Vec::new());
+        self.states.iter().for_each(|state| state.domain.add_bounds(&mut others));
+        for (id, global) in self.globals.iter().enumerate() {
+            let exprs = if id == parameter { &mut own } else { &mut others };
+            exprs.push(&global.value);
+            global.domain.iter().for_each(|domain| domain.add_bounds(exprs));
+        }
+        let mut is_tied = self.globals_in_rules()[parameter];
+        self.walk_all_through_calls(&own, &mut |expr| {
+            is_tied |= matches!(expr.kind, ExprKind::Global(_) | ExprKind::ShapeOf(_))
+        });
+        self.walk_all_through_calls(&others, &mut |expr| {
+            is_tied |= matches!(expr.kind, ExprKind::Global(id) if id == parameter)
+        });
+        !is_tied && self.coalition.as_ref().is_none_or(|coalition| coalition.parameter != parameter)
     }
 
     /// For each state, whether it is a list whose items the rules change one by one, so that no length ever changes.

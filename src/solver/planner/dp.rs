@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::method::{Job, Method, MethodName, Start, Step};
 use super::vetting::{MIN_CHANCE_SHARE, Vetting};
 use crate::game::{GameValue, Halt};
+use crate::solver::dp::compiled::Format;
 use crate::solver::dp::{Dp, DpPlanner, DpStep, Estimate};
 
 /// A sweep of fewer nanoseconds than this is run without trying search first, unless its box is sparse.
@@ -112,6 +113,11 @@ impl Method for DynamicProgramming {
         }
         let known = self.dp.known(point);
         known.map_or(Ok(None), |value| self.vetting.vet(value, self.dp.cuts(), job, start))
+    }
+
+    fn word_at(&self, point: &[i64]) -> Option<i64> {
+        let value = self.dp.known(point)?;
+        value.word().filter(|_| !self.dp.cuts() || !Format::is_unbeatable(&value))
     }
 
     fn report(&mut self, lines: &mut Vec<String>) {

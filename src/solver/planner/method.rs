@@ -26,6 +26,11 @@ pub trait Method {
         Ok(job.known(rules, key))
     }
 
+    /// The [word](GameValue::word) at these coordinates, if it has been solved already and needs no check.
+    fn word_at(&self, _point: &[i64]) -> Option<i64> {
+        None
+    }
+
     /// Solves and counts all that `starts` reach, if it has a faster way than solving each position in turn.
     fn census(&mut self, _job: &mut Job, _rules: &dyn Rules, _starts: &[u64]) -> Result<Option<Census>, Halt> {
         Ok(None)

@@ -68,6 +68,12 @@ impl Planner {
         self.solve(start, false)
     }
 
+    /// See [`Method::word_at`].
+    #[inline]
+    pub fn word_at(&self, point: &[i64]) -> Option<i64> {
+        self.methods.first()?.word_at(point)
+    }
+
     #[cfg(test)]
     pub fn value_of_key(&mut self, rules: &dyn Rules, key: &[u64]) -> Result<GameValue, Halt> {
         self.value(&mut (rules, key))

@@ -1,10 +1,9 @@
 //! Decides when to compile a judge block, and runs a case as machine code.
 
-use super::JudgeHost;
-use super::read::Reader;
+use super::{Input, JudgeHost};
 use crate::compiler::lower::Unsupported;
 use crate::language::interpreter::Host;
-use crate::language::program::{Judge, Program, Read, ReadTarget, Setting, Type};
+use crate::language::program::{Judge, Program, Setting};
 use crate::language::value::Value;
 use crate::support::diagnostic::Result;
 use crate::workspace::script::{Body, CompiledScript, ScriptHost, has_loop};
@@ -12,6 +11,8 @@ use crate::workspace::{Asker, Trust};
 
 /// A block with no loop is compiled if this many cases are likely to follow.
 const CASES_WORTH_COMPILING: usize = 2000;
+/// Or if the game has a `start` block, whose work grows with an input of this many bytes.
+const BYTES_WORTH_COMPILING: usize = 1 << 16;
 /// The number of cases is estimated from the length of the first few.
 const SAMPLED_CASES: i64 = 16;
 /// Compiled code is given up if it bails in more than one case of this many.
@@ -74,7 +75,9 @@ impl JudgeCode {
 
     fn pays(&self, host: &JudgeHost) -> bool {
         let case_length = || (self.input_length - host.input.left()) / SAMPLED_CASES as usize;
-        self.has_loop || host.case == SAMPLED_CASES && host.input.left() > CASES_WORTH_COMPILING * case_length()
+        self.has_loop
+            || !host.program.start.is_empty() && self.input_length > BYTES_WORTH_COMPILING
+            || host.case == SAMPLED_CASES && host.input.left() > CASES_WORTH_COMPILING * case_length()
     }
 
     /// How the last input was run, for `--verbose`.
@@ -97,24 +100,8 @@ impl<'a> ScriptHost<'a> for JudgeHost<'a> {
     }
 
     #[inline]
-    fn read_integer(&mut self, read: &Read, limits: &[i64]) -> Result<i64> {
-        let number = match self.input.natural() {
-            Some(number) => number,
-            None => {
-                let (program, input) = (self.program, &mut self.input);
-                let mut reader = Reader { program, input, limits: None, beyond: None, path: Vec::new() };
-                reader.read(&Type::Int, &[])?.as_int().expect("an integer has been read")
-            }
-        };
-        if let &[low, high] = limits
-            && !(low..=high).contains(&number)
-        {
-            self.beyond_limits(read, &Value::Int(number), self.input, &(Value::Int(low), Value::Int(high)))?;
-        }
-        if let ReadTarget::Setting(setting) = read.target {
-            self.asker.scene.set(setting, Value::Int(number));
-        }
-        Ok(number)
+    fn input(&mut self) -> Option<&mut Input<'a>> {
+        Some(&mut self.input)
     }
 
     #[inline]

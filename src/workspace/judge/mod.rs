@@ -4,6 +4,7 @@ mod compiled;
 mod input;
 pub mod promise;
 pub mod read;
+pub(super) mod records;
 
 use std::io::Write;
 use std::sync::Arc;
@@ -16,7 +17,7 @@ use crate::language::value::Value;
 use crate::support::diagnostic::{Error, Kind, Result, Span};
 use crate::workspace::{Asker, Scene, Session, setting_name, setting_type};
 pub(super) use compiled::JudgeCode;
-use input::Input;
+pub(super) use input::Input;
 use read::{Reader, collection, number};
 
 /// How to judge, and what was noticed on the way.
