@@ -72,8 +72,10 @@ pub fn answered_by(measure: Measure) -> &'static [Question] {
         Measure::Grundy => &[Question::Outcome, Question::Grundy],
         Measure::Score => &[Question::Outcome, Question::Score],
         Measure::Possible => &[Question::Possible],
-        Measure::WinChance | Measure::ExactWinChance => &[Question::WinChance],
-        Measure::ExpectedScore | Measure::ExactExpectedScore => &[Question::Score],
+        Measure::WinChance | Measure::ExactWinChance | Measure::Residue { points: false, .. } => &[Question::WinChance],
+        Measure::ExpectedScore | Measure::ExactExpectedScore | Measure::Residue { points: true, .. } => {
+            &[Question::Score]
+        }
     }
 }
 

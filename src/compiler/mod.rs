@@ -5,5 +5,5 @@ pub mod ir;
 pub mod jit;
 pub mod lower;
 pub mod passes;
+pub mod rewrite;
 pub mod runtime;
-pub mod slices;

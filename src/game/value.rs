@@ -43,6 +43,22 @@ pub enum Measure {
     /// With chance and points.
     ExpectedScore,
     ExactExpectedScore,
+    /// The exact score or chance of winning, or a whole number that is congruent to it modulo a prime below 2^31.
+    Residue {
+        points: bool,
+        prime: u32,
+    },
+}
+
+impl Measure {
+    /// The measure in fractions that can stand in for a residue. Any other stays as it is.
+    pub fn without_modulus(self) -> Measure {
+        match self {
+            Measure::Residue { points: true, .. } => Measure::ExactExpectedScore,
+            Measure::Residue { points: false, .. } => Measure::ExactWinChance,
+            other => other,
+        }
+    }
 }
 
 /// The answer to the [`Measure`] of the same name, for the player to move.

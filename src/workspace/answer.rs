@@ -1,6 +1,6 @@
 //! Which measure each question needs, and how its answer is read off a game value.
 
-use super::{QueryOptions, Session, Situation};
+use super::{QueryOptions, Session, Situation, explain};
 use crate::game::{GameValue, Measure, Outcome, Traits};
 use crate::language::program::{Question, Type};
 use crate::language::value::Value;
@@ -72,6 +72,9 @@ impl Session {
     pub(super) fn measured(&mut self, at: &Situation, question: Question, options: QueryOptions) -> Result<Value> {
         let measure = measure(self.program.traits, question, options.exact);
         let answer = match &at.parts[..] {
+            [_] if let Some(prime) = options.prime.filter(|_| self.is_plain && self.program.traits.chance) => {
+                read_off(question, &self.residue(at, prime)?)
+            }
             [only] if !options.trusted && self.is_plain => self.searched(
                 &at.instance,
                 only,
@@ -85,6 +88,13 @@ impl Session {
             Some(value) => Ok(value),
             None => self.settle_exactly(at, question),
         }
+    }
+
+    #[cold]
+    fn residue(&mut self, at: &Situation, prime: u32) -> Result<GameValue> {
+        let measure = Measure::Residue { points: self.program.traits.points, prime };
+        let residue = self.engine(&at.instance, &at.parts)?.residue(&at.instance, &at.parts[0], measure);
+        residue.map_err(|error| explain(error, &at.instance, &at.parts))
     }
 
     /// As [`read_off`], and notes the error of an approximate answer in the basis.

@@ -93,6 +93,8 @@ pub struct QueryOptions {
     pub trusted: bool,
     /// Under chance, as a fraction.
     pub exact: bool,
+    /// See [`Query::prime`].
+    pub prime: Option<u32>,
 }
 
 /// What the answers so far rest on, besides search.

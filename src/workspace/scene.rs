@@ -305,7 +305,11 @@ impl Session {
         {
             asked.push((at.clone(), query.trusted));
         }
-        self.ask(at, query.question, QueryOptions { trusted: trust.covers(query), exact: query.exact })
+        self.ask(
+            at,
+            query.question,
+            QueryOptions { trusted: trust.covers(query), exact: query.exact, prime: query.prime },
+        )
     }
 
     /// Whether a question must be recorded, or may be answered by a claim.

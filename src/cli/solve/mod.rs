@@ -148,7 +148,8 @@ impl Report<'_> {
 
     fn claimed(&mut self, claimed: &[Question]) -> Result<()> {
         for &question in claimed {
-            let value = self.game.session.ask(&self.at, question, QueryOptions { trusted: true, exact: false })?;
+            let value =
+                self.game.session.ask(&self.at, question, QueryOptions { trusted: true, ..QueryOptions::default() })?;
             let ty = workspace::answer_type(self.game.program.traits, question);
             self.answer(questions::name(question), Some(question), &value, &ty);
         }

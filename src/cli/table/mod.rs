@@ -148,7 +148,11 @@ impl<'a> Table<'a> {
                 }
                 if let Some(question) = suited {
                     let at = scene.situation(session)?;
-                    return Ok(Row::Kept(vec![session.ask(at, question, QueryOptions { trusted, exact: false })?]));
+                    return Ok(Row::Kept(vec![session.ask(
+                        at,
+                        question,
+                        QueryOptions { trusted, ..QueryOptions::default() },
+                    )?]));
                 }
                 asked.iter().map(|expr| session.evaluate(&mut scene, expr)).collect::<Result<_>>().map(Row::Kept)
             };

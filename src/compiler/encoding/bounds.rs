@@ -1,6 +1,8 @@
 //! How much room each part of the state gets in a key. An open range has no size, so its room is guessed from the
 //! positions seen, and grows when play outgrows it.
 
+use std::ops::RangeInclusive;
+
 use crate::language::interpreter::{Extent, Position};
 use crate::language::value::Value;
 
@@ -16,6 +18,9 @@ const MAX_VALUES: usize = 1 << 17;
 /// more than interning does.
 const MIN_ROOM: usize = 4;
 const MAX_SEQUENCE_BITS: usize = 1024;
+
+/// A character gets room for all of its class at once.
+const LETTER_CLASSES: [RangeInclusive<char>; 3] = ['0'..='9', 'a'..='z', 'A'..='Z'];
 
 /// A shape for each state.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -164,6 +169,12 @@ fn scalar(low: i64, high: i64, spare: i64, values: &[&Value], old: Option<&Shape
     let is_letter = (low, high) == (0, char::MAX as i64);
     let anchor = numbers.clone().next().filter(|_| is_letter).unwrap_or(0.clamp(floor, ceiling));
     let (mut least, mut most) = numbers.fold((anchor, anchor), |(least, most), n| (least.min(n), most.max(n)));
+    let has_all = |class: &&RangeInclusive<char>| *class.start() as i128 <= least && most <= *class.end() as i128;
+    if let Some(class) = LETTER_CLASSES.iter().find(has_all).filter(|_| is_letter) {
+        (least, most) = (*class.start() as i128, *class.end() as i128);
+    }
+    // `none` is the lowest code. Unless the values are letters, a range that has it starts at its very bottom.
+    least = if spare > 0 && !is_letter { floor } else { (least - i128::from(spare)).max(floor) };
     if let Some(&(Shape::Scalar { low, bits } | Shape::ScalarOrNone { low, bits })) = old {
         let (from, to) = (i128::from(low), i128::from(low) + (1 << bits) - 1);
         if from <= least && most <= to {
@@ -174,8 +185,7 @@ fn scalar(low: i64, high: i64, spare: i64, values: &[&Value], old: Option<&Shape
         least = if least < from { least.min(to - slack + 1) } else { from };
         most = if most > to { most.max(from + slack - 1) } else { to };
     }
-    // `none` is the lowest code, so a range that has it starts at its very bottom.
-    let least = if spare > 0 { floor } else { least.max(floor) };
+    let least = least.max(floor);
     let bits = bits_for(least, most.min(ceiling)).max(1);
     if bits >= 64 { (if spare > 0 { low - spare } else { i64::MIN }, 64) } else { (least as i64, bits) }
 }

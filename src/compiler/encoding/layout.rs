@@ -330,9 +330,14 @@ impl Slot {
                 slots.iter().zip(items.iter()).try_for_each(|(slot, item)| slot.encode(item, key))?;
             }
             (Slot::Packed { sizes, coding, chunks }, _) => {
-                let mut places = (0..).map(|index| coding.cell(chunks, index));
+                let (mut chunk, mut used): (usize, u32) = (0, 0);
                 each_cell(value, sizes, &mut |cell| {
-                    Some((coding.encode(cell)?, places.next()?)).map(|(code, place)| place.set(key, code))
+                    if used == chunks[chunk].bits {
+                        (chunk, used) = (chunk + 1, 0);
+                    }
+                    key[chunks[chunk].word] |= coding.encode(cell)? << (chunks[chunk].shift + used);
+                    used += coding.bits;
+                    Some(())
                 })?;
             }
             (Slot::Sequence { items, room, .. }, _) if value.len() <= *room => {
@@ -382,7 +387,7 @@ impl Slot {
 /// Visits the cells of a grid in row order, and fails unless it has these sizes.
 fn each_cell(grid: &Value, sizes: &[usize], visit: &mut impl FnMut(&Value) -> Option<()>) -> Option<()> {
     match (grid, sizes) {
-        (_, []) => visit(grid),
+        (Value::List(cells), [size]) if cells.len() == *size => cells.iter().try_for_each(visit),
         (Value::List(rows), [size, inner @ ..]) if rows.len() == *size => {
             rows.iter().try_for_each(|row| each_cell(row, inner, visit))
         }

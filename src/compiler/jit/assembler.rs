@@ -99,6 +99,16 @@ impl Assembler<'_, '_> {
         self.translator.with(op, a, constant)
     }
 
+    /// The remainder of an unsigned number.
+    pub fn remainder(&mut self, a: Word, divisor: i64) -> Word {
+        let divisor = self.constant(divisor.max(1));
+        self.translator.builder.ins().urem(a, divisor)
+    }
+
+    pub fn call(&mut self, function: extern "C" fn(i64, i64) -> i64, arguments: [Word; 2]) -> Word {
+        self.translator.call_function(function as *const (), &arguments)
+    }
+
     /// Whether `a > b` as unsigned numbers. Only for use as a condition.
     pub fn above(&mut self, a: Word, b: Word) -> Word {
         self.translator.builder.ins().icmp(IntCC::UnsignedGreaterThan, a, b)

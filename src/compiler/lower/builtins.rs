@@ -14,7 +14,10 @@ impl Lowerer<'_> {
             return unsupported("`one_of`");
         }
         let args: Vec<Sym> = exprs.iter().map(|expr| self.source(expr)).collect::<Lowered<_>>()?;
-        if let Some(values) = args.iter().map(Sym::value).collect::<Option<Vec<Value>>>() {
+        // `indices` stays a range, which filters can narrow.
+        if let Some(values) =
+            args.iter().map(Sym::value).collect::<Option<Vec<Value>>>().filter(|_| function != Indices)
+        {
             return self.folded(interpreter::builtin(self.program, function, &values, &exprs[0].ty), ty);
         }
         let first = &args[0];

@@ -1,10 +1,11 @@
-//! Loops with a filter. A condition that ignores the loop's variable is hoisted, a linear one narrows the range, and
-//! an equality with constant data becomes a lookup in an index.
+//! Loops with a filter. A condition that ignores the loop's variable is hoisted, a linear one narrows the range,
+//! one on a remainder gives it a stride, and an equality with constant data becomes a lookup in an index.
 //!
 //! A round is skipped only if it cannot fault before the filter rejects it, so the same faults surface.
 
 use super::flow::Label;
 use super::probe::{Checks, Probe};
+use super::remainders::compares_remainder;
 use super::rounds::{Body, Purpose, Rounds};
 use super::{Lowered, Lowerer, Sym};
 use crate::compiler::encoding::bounds::Universe;
@@ -74,7 +75,7 @@ pub struct Selection {
     /// All the slots of the source.
     pub all: (Operand, Operand),
     /// The slots that are left. There is at least one.
-    left: (Operand, Operand),
+    pub left: (Operand, Operand),
     /// The locals that depend on a slot.
     varying: Vec<LocalId>,
     /// Every slot that is left has an item, and gets as far as the next step.
@@ -84,6 +85,8 @@ pub struct Selection {
     /// An unrolled loop has constant slots, which are worth more than a narrower range.
     unrolled: bool,
     candidates: Option<Sym>,
+    /// A residue and a modulus that the slots must have.
+    stride: Option<(Operand, Operand)>,
 }
 
 impl Selection {
@@ -139,12 +142,15 @@ impl<'a> Lowerer<'a> {
             let (first, last) = selection.left;
             match (&selection.candidates, source) {
                 (Some(candidates), _) => lowerer.each(candidates, rounds, &mut |lowerer, slot| {
-                    let inside = match selection.left == all {
+                    let inside = match selection.left == all && !matches!(candidates, Sym::Divisors(_)) {
                         true => Operand::ONE,
                         false => lowerer.contains(&Sym::Range(first, last), &slot)?,
                     };
                     lowerer.when(inside, |lowerer| lowerer.round(source, slot.int()?, rounds, body))
                 }),
+                (None, _) if let Some(stride) = selection.stride => {
+                    lowerer.strided(source, (first, last), stride, rounds, body)
+                }
                 (None, _) if selection.left == all => lowerer.each(source, rounds, body),
                 (None, _) => lowerer.counted(source, (first, last), rounds, body),
             }
@@ -208,6 +214,7 @@ impl<'a> Lowerer<'a> {
             some_arrive: dense,
             unrolled,
             candidates: None,
+            stride: None,
         };
         selection.mark(pattern, true);
         for step in steps.iter().take_while(|_| present.is_some()) {
@@ -234,6 +241,8 @@ impl<'a> Lowerer<'a> {
             let checks = match (selection.all_arrive, selection.some_arrive) {
                 (true, _) => Checks::AtEnds(selection.left.0, selection.left.1),
                 (_, true) => Checks::Invariant,
+                // A stride is worth a needless bail where the modulus is 0 and no round arrives.
+                _ if matches!(step, Step::Test(..)) && compares_remainder(expr) => Checks::Invariant,
                 _ => Checks::None,
             };
             let value = match !depends && selection.some_arrive && !matches!(step, Step::Loop(..)) {
@@ -288,7 +297,8 @@ impl<'a> Lowerer<'a> {
             Some((op @ (Op::Le | Op::Lt), a, b)) => self.narrow(selection, a, b, op == Op::Lt)?,
             Some((Op::Eq, a, b)) if self.narrow(selection, a, b, false)? => self.narrow(selection, b, a, false)?,
             _ => {
-                selection.candidates = self.look_up_equal(selection, holds);
+                selection.candidates = self.look_up_equal(selection, holds).or_else(|| self.divisors(selection, holds));
+                selection.stride = selection.stride.or_else(|| self.stride(&selection.probe, holds));
                 false
             }
         };

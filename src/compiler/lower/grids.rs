@@ -10,6 +10,7 @@ impl Lowerer<'_> {
     pub(super) fn on_grid(&mut self, function: Builtin, args: &[Sym], ty: &Type) -> Lowered<Sym> {
         let grid = &args[0];
         match function {
+            Builtin::Cells if self.use_heap && matches!(grid, Sym::Table(_)) => self.cells_on_heap(grid, ty),
             Builtin::Cells => {
                 let (height, width) = self.extent(grid)?;
                 let cells = (0..height * width).map(|at| Sym::pair(Const(at / width), Const(at % width)));
@@ -44,6 +45,23 @@ impl Lowerer<'_> {
             }
             _ => self.in_a_row(grid, &args[1], args[2].int()?).map(Sym::Int),
         }
+    }
+
+    /// The cells of a grid whose size is not known until the code runs.
+    fn cells_on_heap(&mut self, grid: &Sym, ty: &Type) -> Lowered<Sym> {
+        let (height, top) = (self.length(grid)?, self.index(grid, &Sym::constant(0))?);
+        let width = self.length(&top)?;
+        let is_ragged = self.exists(grid, true, &mut |lowerer, row| {
+            let length = lowerer.length(&row)?;
+            Ok(Sym::Int(lowerer.code.op(Op::Ne, length, width)))
+        })?;
+        self.code.bail_if(is_ragged);
+        let count = self.code.checked(Op::Mul, height, width);
+        let numbers = Sym::Range(Operand::ONE, count);
+        let cell = &mut |lowerer: &mut Self, at: Operand, _: Sym| {
+            Ok(Sym::pair(lowerer.code.op(Op::Div, at, width), lowerer.code.op(Op::Mod, at, width)))
+        };
+        self.written(&numbers, ty, cell).map(Sym::Table)
     }
 
     /// The height and width of the first grid in the state.

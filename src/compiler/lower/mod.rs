@@ -17,6 +17,7 @@ mod packed;
 mod paths;
 mod picks;
 mod probe;
+mod remainders;
 mod rounds;
 pub mod script;
 mod sets;

@@ -104,6 +104,8 @@ impl<'a> Lowerer<'a> {
         match (purpose, source) {
             // A script runs briefly, so the time to compile it counts.
             _ if self.context.is_some() => FEW_PICKS,
+            // A branch of chance is long, and a real loop skips the members that a set lacks.
+            (Purpose::Pick, Sym::Bits(..)) if self.program.traits.chance => FEW_PICKS,
             (Purpose::Pick, _) if self.has_board() => FEW_PICKS_ON_A_BOARD,
             (Purpose::Pick, Sym::Range(..) | Sym::Known(..) | Sym::Bits(..)) => FEW_PICKS,
             _ => MAX_ROUNDS,

@@ -1,14 +1,12 @@
 //! All that is kept for one set of parameters and array lengths: its keys, and a planner for each measure.
 
 mod large;
-mod sliced;
+mod rewritten;
 
-use std::cell::RefCell;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Use;
-use super::code_cache::CodeCache;
+use super::code_cache::SharedCache;
 use super::keys::{Fidelity, Keys};
 use crate::compiler::encoding::layout::{MAX_COORDINATE, Slot};
 use crate::compiler::encoding::{Layout, Packing, Place, StateBounds};
@@ -26,9 +24,9 @@ const MAX_SYMMETRIC_COORDINATES: usize = 2;
 pub struct Case {
     encoder: Encoder,
     planners: Vec<(Measure, Planner)>,
-    /// Whether to ask the game on slices first, and its case for the lists that were last asked about.
-    tries_slices: bool,
-    sliced: Option<Box<Case>>,
+    /// Whether to ask the rewritten game first, and its case for the position that was last asked about.
+    tries_rewritten: bool,
+    rewritten: Option<Box<Case>>,
     /// A question has ended in an error, perhaps before any planner had a method to report.
     halted: bool,
     /// `--verbose` has said how the moves are run.
@@ -38,7 +36,7 @@ pub struct Case {
 /// Puts positions into the forms that methods take.
 struct Encoder {
     instance: Arc<Instance>,
-    cache: Rc<RefCell<CodeCache>>,
+    cache: SharedCache,
     keys: Option<Keys>,
     key: Vec<u64>,
     /// The layout of coordinates, and a buffer for them.
@@ -51,10 +49,10 @@ struct Asked<'a> {
 }
 
 impl Case {
-    pub fn new(instance: &Arc<Instance>, cache: Rc<RefCell<CodeCache>>) -> Case {
-        let tries_slices = cache.borrow().sliced.is_some();
+    pub fn new(instance: &Arc<Instance>, cache: SharedCache) -> Case {
+        let tries_rewritten = cache.borrow().rewritten.is_some();
         let encoder = Encoder { instance: instance.clone(), cache, keys: None, key: Vec::new(), coordinates: None };
-        Case { encoder, planners: Vec::new(), tries_slices, sliced: None, halted: false, reported: false }
+        Case { encoder, planners: Vec::new(), tries_rewritten, rewritten: None, halted: false, reported: false }
     }
 
     #[inline]
@@ -64,8 +62,8 @@ impl Case {
 
     #[inline]
     pub fn value(&mut self, at: &Position, measure: Measure) -> Result<GameValue> {
-        if self.tries_slices
-            && let Some(value) = self.value_on_slices(at, measure)?
+        if self.tries_rewritten
+            && let Some(value) = self.rewritten_value(at, measure)?
         {
             return Ok(value);
         }
@@ -79,13 +77,13 @@ impl Case {
         point.iter().all(|number| number.unsigned_abs() <= MAX_COORDINATE as u64).then(|| planner.word_at(point))?
     }
 
-    pub fn code_cache(&self) -> Rc<RefCell<CodeCache>> {
+    pub fn code_cache(&self) -> SharedCache {
         self.encoder.cache.clone()
     }
 
     pub fn census(&mut self, starts: &[Position], measure: Option<Measure>) -> Result<Census> {
         self.use_class_keys(&starts[0]);
-        self.tries_slices &= measure.is_none();
+        self.tries_rewritten &= measure.is_none();
         self.attempt(&starts[0], measure.unwrap_or(Measure::Outcome), |planner, encoder| {
             let keys = encoder.pack_all(starts)?;
             let rules = encoder.keys.as_ref().expect("a start has been packed").rules();
@@ -156,10 +154,7 @@ impl Case {
 
     pub fn notes(&mut self) -> Vec<String> {
         let mut notes: Vec<String> = self.planners.iter_mut().flat_map(|(_, planner)| planner.notes()).collect();
-        if let Some(mut sliced) = self.sliced.as_mut().map(|case| case.notes()).filter(|notes| !notes.is_empty()) {
-            sliced.push("state: a list that only loses items at its ends is stored as two indices".into());
-            notes.splice(0..0, sliced);
-        }
+        notes.splice(0..0, self.rewritten_notes());
         if let Some(keys) = &self.encoder.keys
             && (self.halted || !notes.is_empty())
             && !std::mem::replace(&mut self.reported, true)
@@ -194,8 +189,9 @@ impl Encoder {
         let few = at.state.iter().map(|value| value.items().len().max(1)).sum::<usize>() <= most;
         // Play often reaches few of the subsets. Only the wide cells of chance gain enough from a sweep to risk that.
         let has_set = instance.extents.iter().any(|extent| extent.any(&|part| matches!(part, Extent::Set(_))));
-        let skips_sets =
-            has_set && !matches!(measure, Measure::WinChance | Measure::ExpectedScore) && tuning.dp != Use::Always;
+        let skips_sets = has_set
+            && !matches!(measure, Measure::WinChance | Measure::ExpectedScore | Measure::Residue { .. })
+            && tuning.dp != Use::Always;
         if tuning.dp == Use::Never || !few || skips_sets || !Dp::answers(measure) {
             return None;
         }

@@ -12,7 +12,7 @@ use super::{Tuning, Use};
 use crate::compiler::encoding::{Layout, Packing, StateBounds, players_are_alike};
 use crate::compiler::ir::{Data, Magnitude};
 use crate::compiler::lower::{Given, StateGraph, Unsupported, lower};
-use crate::compiler::slices::SlicedGame;
+use crate::compiler::rewrite::{Rewrite, rewrite};
 use crate::language::interpreter::{Instance, RulesId};
 use crate::language::program::{Program, StateId};
 use crate::solver::dp::DpPlanner;
@@ -24,11 +24,13 @@ const KEPT_LAYOUTS: usize = 256;
 const LONG_CASE: Duration = Duration::from_millis(15);
 const LONG_CASE_PER_REGISTER: Duration = Duration::from_micros(150);
 
+pub type SharedCache = Rc<RefCell<CodeCache>>;
+
 pub struct CodeCache {
     pub program: Arc<Program>,
     pub tuning: Tuning,
-    /// The same game on slices, and its code.
-    pub sliced: Option<(SlicedGame, Rc<RefCell<CodeCache>>)>,
+    /// The same game with a smaller state, and its code.
+    pub rewritten: Option<(Box<dyn Rewrite>, SharedCache)>,
     /// See [`Program::keeps_lengths`].
     pub keeps_lengths: Vec<bool>,
     /// See [`players_are_alike`].
@@ -64,14 +66,14 @@ impl CodeCache {
     pub fn new(program: &Arc<Program>, tuning: Tuning) -> CodeCache {
         let used = program.globals_in_rules();
         let alike = players_are_alike(program).filter(|_| tuning.relative);
-        let sliced = (tuning.slices != Use::Never).then(|| SlicedGame::new(program)).flatten().map(|game| {
-            let code = CodeCache::new(&game.program, Tuning { slices: Use::Never, ..tuning });
+        let rewritten = (tuning.rewrite != Use::Never).then(|| rewrite(program)).flatten().map(|game| {
+            let code = CodeCache::new(game.program(), Tuning { rewrite: Use::Never, ..tuning });
             (game, Rc::new(RefCell::new(code)))
         });
         CodeCache {
             program: program.clone(),
             tuning,
-            sliced,
+            rewritten,
             keeps_lengths: program.keeps_lengths(),
             alike,
             used,

@@ -1,10 +1,8 @@
 //! The graph of a game's positions, by packed keys and compiled moves.
 
-use std::cell::RefCell;
-use std::rc::Rc;
 use std::sync::Arc;
 
-use super::code_cache::CodeCache;
+use super::code_cache::SharedCache;
 use super::keys::{Fidelity, Keys};
 use crate::game::{Branch, Halt, Measure, Moves};
 use crate::language::interpreter::{Explorer, Instance, InterpretedExplorer, Position};
@@ -18,7 +16,7 @@ const BATCH: usize = 1024;
 
 pub struct PackedExplorer {
     instance: Arc<Instance>,
-    cache: Rc<RefCell<CodeCache>>,
+    cache: SharedCache,
     symmetric: bool,
     keys: Keys,
     /// The key of each position, side by side.
@@ -31,7 +29,7 @@ pub struct PackedExplorer {
 }
 
 impl PackedExplorer {
-    pub fn new(instance: &Arc<Instance>, cache: Rc<RefCell<CodeCache>>, at: &Position, symmetric: bool) -> Self {
+    pub fn new(instance: &Arc<Instance>, cache: SharedCache, at: &Position, symmetric: bool) -> Self {
         let fidelity = if symmetric { Fidelity::Classes } else { Fidelity::Literal };
         let keys = Keys::new(&mut cache.borrow_mut(), instance, at, fidelity);
         let (instance, numbers) = (instance.clone(), TranspositionTable::new(0, u32::BITS));

@@ -125,9 +125,8 @@ impl Keys {
         let (fidelity, literal) = (self.fidelity(), self.fidelity() >= Fidelity::Literal);
         match (halt, self) {
             (Halt::Error(error), _) if literal || error.kind() == Kind::Limit => Err(error),
-            (Halt::Cycle(keys), _) if literal => {
-                Err(instance.cycle_error(&keys.iter().map(|key| self.decode(key)).collect::<Vec<_>>(), measure))
-            }
+            (Halt::Cycle(keys), _) if literal => Err(instance
+                .cycle_error(&keys.iter().map(|key| self.decode(key)).collect::<Vec<_>>(), measure.without_modulus())),
             (Halt::Outgrown, Keys::Packed { bounds, rules, .. }) => Ok(match rules.take_need() {
                 Some(Need::RoomFor(position)) => {
                     let grown = bounds.grown(&instance.extents, &position).filter(|grown| grown != bounds);

@@ -26,7 +26,7 @@ pub use crate::solver::disk::{Identity, Peers, Storage};
 use crate::solver::dp::Shortcuts;
 use crate::support::diagnostic::Result;
 use case::Case;
-use code_cache::CodeCache;
+use code_cache::{CodeCache, SharedCache};
 
 /// Switches that force a method or turn an optimisation off, so that tests can check each against the others.
 #[derive(Clone, Copy, Debug)]
@@ -37,8 +37,8 @@ pub struct Tuning {
     pub method: Option<MethodName>,
     /// Whether to compile the moves to machine code.
     pub compile: Use,
-    /// Whether to store a list that only shrinks at its ends as two indices.
-    pub slices: Use,
+    /// Whether to solve a [rewritten](crate::compiler::rewrite) game in place of the file's.
+    pub rewrite: Use,
     /// Store positions as the mover sees them, where the rules allow.
     pub relative: bool,
     /// Pack positions into keys where their types allow, rather than intern them.
@@ -63,7 +63,7 @@ impl Default for Tuning {
             dp: Use::WhereItPays,
             method: None,
             compile: Use::WhereItPays,
-            slices: Use::WhereItPays,
+            rewrite: Use::WhereItPays,
             relative: true,
             packed_keys: true,
             packed_arrays: true,
@@ -77,7 +77,7 @@ impl Default for Tuning {
 pub struct Tuned {
     tuning: Tuning,
     /// Shared by all engines that are made from one another.
-    code: Rc<OnceCell<Rc<RefCell<CodeCache>>>>,
+    code: Rc<OnceCell<SharedCache>>,
     case: Option<Case>,
 }
 
@@ -105,6 +105,10 @@ impl Engine for Tuned {
     }
 
     fn value(&mut self, instance: &Arc<Instance>, position: &Position, measure: Measure) -> Result<GameValue> {
+        self.case(instance).value(position, measure)
+    }
+
+    fn residue(&mut self, instance: &Arc<Instance>, position: &Position, measure: Measure) -> Result<GameValue> {
         self.case(instance).value(position, measure)
     }
 

@@ -94,7 +94,7 @@ impl<'a> Checker<'a> {
             Question::Possible => Type::Set(Type::Outcome.into()),
             Question::Best(family) => Type::list(self.picks_type(family, span)?),
         };
-        let query = Query { question, settings: self.settings(settings)?, trusted, exact };
+        let query = Query { question, settings: self.settings(settings)?, trusted, exact, prime: None };
         Ok(node(ExprKind::Query(query.into()), ty, span))
     }
 

@@ -57,6 +57,11 @@ pub trait Engine {
     /// The value of one part of a game. In a game of sums, only [`Measure::Grundy`] is asked.
     fn value(&mut self, instance: &Arc<Instance>, position: &Position, measure: Measure) -> Result<GameValue>;
 
+    /// The value by a [`Measure::Residue`].
+    fn residue(&mut self, instance: &Arc<Instance>, position: &Position, measure: Measure) -> Result<GameValue> {
+        self.value(instance, position, measure.without_modulus())
+    }
+
     /// The [word](GameValue::word) of a position of the last instance, if a table has it ready. Every state must be a
     /// scalar, and `point` holds the states and then the mover.
     fn known(&self, _point: &[i64], _measure: Measure) -> Option<i64> {

@@ -1,9 +1,9 @@
-//! `reachable(e)`, and `modulo(plays, m)`: the two uses of a question that do not just take its answer.
+//! `reachable(e)` and `modulo(e, m)`: the two uses of a question that do not just take its answer.
 
 use std::sync::Arc;
 
-use super::{Evaluator, Instance, Position};
-use crate::language::program::{Builtin, Expr, ExprKind, Query, Question};
+use super::{Evaluator, Instance, Position, is_prime};
+use crate::language::program::{BinaryOp, Builtin, Expr, ExprKind, Query, Question, Type};
 use crate::language::value::Value;
 use crate::support::diagnostic::{Error, Result};
 
@@ -73,7 +73,33 @@ impl Evaluator<'_> {
                 }
                 self.ask(&Query { question: Question::Plays(Some(modulus)), ..(**query).clone() }).map(Some)
             }
+            (Builtin::Modulo, _) if linear_question(&mut arguments[0].clone()).is_some() => {
+                let (mut number, modulus) = (arguments[0].clone(), self.value(&arguments[1])?);
+                let prime = modulus.as_int().filter(|modulus| (2..1 << 31).contains(modulus));
+                if let Some(query) = linear_question(&mut number) {
+                    query.prime = prime.filter(|&prime| is_prime(prime as u64)).map(|prime| prime as u32);
+                }
+                let values = [self.value(&number)?, modulus];
+                super::builtin(self.program, function, &values, &number.ty).map(Some)
+            }
             _ => Ok(None),
         }
+    }
+}
+
+/// The one fractional answer that `number` is made of, by adding, subtracting and multiplying integers. Its residue
+/// then settles that of `number`.
+fn linear_question(number: &mut Expr) -> Option<&mut Query> {
+    use BinaryOp::{Add, Multiply, Subtract};
+    match &mut number.kind {
+        _ if number.ty != Type::Rational => None,
+        ExprKind::Query(query) => matches!(query.question, Question::Score | Question::WinChance).then_some(query),
+        ExprKind::Negate(inner) => linear_question(inner),
+        ExprKind::Binary(Add | Subtract | Multiply, a, b) => match (&a.ty, &b.ty) {
+            (Type::Int, _) => linear_question(b),
+            (_, Type::Int) => linear_question(a),
+            _ => None,
+        },
+        _ => None,
     }
 }

@@ -174,6 +174,8 @@ pub struct Query {
     pub trusted: bool,
     /// Under chance, the answer is expected as a fraction: inside `exact(...)` or `modulo(...)`, or in a claim.
     pub exact: bool,
+    /// Only the answer's residue modulo this prime matters.
+    pub prime: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

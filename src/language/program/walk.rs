@@ -121,7 +121,7 @@ impl Stmt {
 
 impl Domain {
     /// Adds the ends of its ranges and the lengths of its arrays.
-    fn add_bounds<'a>(&'a self, bounds: &mut Vec<&'a Expr>) {
+    pub fn add_bounds<'a>(&'a self, bounds: &mut Vec<&'a Expr>) {
         match self {
             Domain::Range { low, high } => bounds.extend(std::iter::once(low).chain(high)),
             Domain::List { length, item, .. } => {
@@ -146,6 +146,34 @@ impl Program {
             rule.condition.walk(&mut visit);
             if let Ending::Winner(value) | Ending::Score(value) = &rule.ending {
                 value.walk(&mut visit);
+            }
+        }
+    }
+
+    /// Visits the outermost expressions of the moves, the end rules, the symmetry blocks and all functions.
+    pub fn rules_mut(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
+        let mut blocks: Vec<&mut Block> = self.moves.iter_mut().map(|family| &mut family.body).collect();
+        blocks.extend(self.functions.iter_mut().map(|function| &mut function.body));
+        for symmetry in &mut self.symmetries {
+            if let SymmetryKind::Map(block) = &mut symmetry.kind {
+                blocks.push(block);
+            }
+        }
+        while let Some(block) = blocks.pop() {
+            for stmt in block {
+                stmt.exprs_mut(visit);
+                match &mut stmt.kind {
+                    StmtKind::If { then, otherwise, .. } => blocks.extend([then, otherwise]),
+                    StmtKind::For { body, .. } | StmtKind::While { body, .. } => blocks.push(body),
+                    _ => {}
+                }
+            }
+        }
+        self.coalition.iter_mut().for_each(|coalition| visit(&mut coalition.next_is_ally));
+        for rule in &mut self.end_rules {
+            visit(&mut rule.condition);
+            if let Ending::Winner(value) | Ending::Score(value) = &mut rule.ending {
+                visit(value);
             }
         }
     }

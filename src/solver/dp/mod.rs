@@ -99,7 +99,7 @@ struct Pass {
 
 enum Table {
     Stencils(Scale, Sweep),
-    Compiled(BottomUp),
+    Compiled(Box<BottomUp>),
 }
 
 pub enum DpStep {
@@ -255,7 +255,7 @@ impl Dp {
             budget,
         )?;
         let estimate = Estimate { time: plan.compiled_time(), has_shortcut: false, sparse };
-        Some(Pass { dp_box, table: Table::Compiled(sweep), estimate })
+        Some(Pass { dp_box, table: Table::Compiled(sweep.into()), estimate })
     }
 
     /// Works towards `point` for a fraction of a second.

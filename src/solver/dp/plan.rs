@@ -11,9 +11,10 @@ const MAX_LANES: f64 = 4096.0;
 /// With this few lanes the axis goes first if it can, so that the sweep may find a period.
 const FEW_LANES: f64 = 64.0;
 
-/// Rough times in nanoseconds: for one traced instruction, for one move in a kernel, and for applying a stencil's move
-/// to one cell with vector instructions, without them, or as a fold over a long run.
+/// Rough times in nanoseconds: for one traced instruction, for one instruction or one move in a kernel, and for applying
+/// a stencil's move to one cell with vector instructions, without them, or as a fold over a long run.
 pub const TRACED_INSTRUCTION: f64 = 3.0;
+const COMPILED_INSTRUCTION: f64 = 0.1;
 pub const COMPILED_MOVE: f64 = 1.5;
 const VECTOR_MOVE: f64 = 0.4;
 const SCALAR_MOVE: f64 = 4.0;
@@ -29,6 +30,8 @@ pub struct Plan {
     pub self_loops: bool,
     /// How many moves a position has on average.
     pub moves: f64,
+    /// How many instructions it takes to trace them.
+    instructions: f64,
     /// The order for a compiled kernel.
     pub order: Order,
     /// The same without a coordinate that follows from the others.
@@ -70,6 +73,7 @@ pub fn plan(tracer: &mut Tracer, whole: &[(i64, i64)], asked: &[(i64, i64)], tri
     let order = loop_order(&steps, bounds, None)?;
     let reduce = |guess: Invariant| Some((guess, loop_order(&steps, bounds, Some(guess.coordinate))?));
     let reduced = Invariant::guesses(&steps, bounds).into_iter().find_map(reduce);
+    let instructions = sample.work_per_trace(tracer) as f64;
     let rating: u64 = 2 * points.len() as u64 * sample.work_per_trace(tracer);
     let is_worth_rating = !points.is_empty() && !sample.is_costly(tracer);
     let mut rated = |axis: usize, skew: Option<Skew>| {
@@ -94,7 +98,7 @@ pub fn plan(tracer: &mut Tracer, whole: &[(i64, i64)], asked: &[(i64, i64)], tri
     }
     let [straight, skewed] =
         [straight, skewed].map(|rated| rated.inspect(|rated| moves = rated.1).map(|rated| rated.0));
-    Some(Plan { drifts: sample.drifts, self_loops, moves, order, reduced, straight, skewed })
+    Some(Plan { drifts: sample.drifts, self_loops, moves, instructions, order, reduced, straight, skewed })
 }
 
 impl Plan {
@@ -105,7 +109,7 @@ impl Plan {
 
     /// The time that a kernel takes for each cell.
     pub fn compiled_time(&self) -> f64 {
-        COMPILED_MOVE * (self.moves + 1.0)
+        (COMPILED_MOVE * (self.moves + 1.0)).max(COMPILED_INSTRUCTION * self.instructions)
     }
 }
 

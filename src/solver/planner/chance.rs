@@ -1,16 +1,19 @@
 //! The general method for the measures of chance, with a table of its own.
 
 use super::method::{Job, Method, MethodName, Start, Step};
-use crate::game::{Census, GameValue, Halt, Rules};
+use crate::game::{Census, GameValue, Halt, Measure, Rules};
 use crate::solver::chance::Chance;
 use crate::solver::count;
+
+/// A branch in fractions counts as this many, where the other methods work with residues.
+const FRACTION_COST: u64 = 64;
 
 #[derive(Default)]
 pub struct ByComponents(Option<Chance>);
 
 impl ByComponents {
     fn table(&mut self, job: &Job, rules: &dyn Rules) -> &mut Chance {
-        self.0.get_or_insert_with(|| Chance::new(rules, job.measure, &job.budget))
+        self.0.get_or_insert_with(|| Chance::new(rules, job.measure.without_modulus(), &job.budget))
     }
 }
 
@@ -30,9 +33,11 @@ impl Method for ByComponents {
 
     fn search(&mut self, job: &mut Job, start: &mut dyn Start, branches: u64) -> Result<Option<GameValue>, Halt> {
         let (rules, key) = start.packed()?;
-        let (chance, mut left) = (self.table(job, rules), branches);
+        let cost: u64 = if matches!(job.measure, Measure::Residue { .. }) { FRACTION_COST } else { 1 };
+        let (chance, mut left) = (self.table(job, rules), branches.div_ceil(cost));
         let solved = chance.solve_within(rules, key, &mut left, &mut job.notes)?;
-        (job.searched, job.cyclic) = (job.searched + (branches - left), chance.has_long_cycles());
+        (job.searched, job.cyclic) =
+            (job.searched + branches.saturating_sub(left.saturating_mul(cost)), chance.has_long_cycles());
         solved.then(|| chance.value(rules, key, &mut job.notes)).transpose()
     }
 

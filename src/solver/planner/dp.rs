@@ -62,11 +62,13 @@ impl Method for DynamicProgramming {
         let mut planner = self.planner.lock().unwrap_or_else(PoisonError::into_inner);
         let estimate = start.point().and_then(|point| self.dp.prepare(&mut planner, point));
         let Some(Estimate { time, has_shortcut, sparse }) = estimate else { return Ok(None) };
+        let has_cuts = job.scale.is_some_and(|scale| scale.unbeatable().is_some());
         if self.eager {
             return Ok(Some(0));
         } else if std::mem::take(&mut self.paused) {
             self.share = (2 * self.share).clamp(MIN_SHARE_BETWEEN_SLICES, 2 * MAX_SHARE);
-            return Ok(Some(if self.share <= MAX_SHARE { self.share } else { 0 }));
+            let most = if sparse || has_cuts { MAX_SHARE } else { (time / TIME_PER_BRANCH) as u64 };
+            return Ok(Some(if self.share <= MAX_SHARE { self.share.min(most) } else { 0 }));
         }
         let (short, share) = match (has_shortcut, sparse) {
             (true, _) => (SHORT_SWEEP, (time / TIME_PER_BRANCH).min(MAX_SHARE_WITH_SHORTCUT)),
@@ -78,7 +80,6 @@ impl Method for DynamicProgramming {
         let has_won = time < 2.0 * planner.outran_search;
         let least = if job.scale.is_none() && !has_won { MIN_CHANCE_SHARE } else { 0 };
         let share = if has_won || time <= short { least } else { (share as u64).clamp(least, MAX_SHARE) };
-        let has_cuts = job.scale.is_some_and(|scale| scale.unbeatable().is_some());
         (self.time, self.share) = match sparse {
             true if !has_won => (time, share.max(((time / VAST_TIME_PER_BRANCH) as u64).min(MAX_VAST_SHARE))),
             // So short a search is no fair trial, so the sweep will not count as having beaten it.

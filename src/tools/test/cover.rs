@@ -9,7 +9,7 @@ use crate::support::diagnostic::{Error, Kind, Result};
 use crate::workspace::{ClaimCheck, Session, Situation};
 
 /// How many moves the interpreter may list for all the starts together, and then for each further one.
-const INTERPRETED_MOVES: u64 = 8_000;
+const INTERPRETED_MOVES: u64 = 3_000;
 const MOVES_FOR_A_START: u64 = 500;
 /// Only the first few large starts are sampled.
 const SAMPLED_STARTS: usize = 2;

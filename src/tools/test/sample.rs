@@ -21,7 +21,8 @@ const USUAL_ORBIT: usize = 8;
 pub fn sample(session: &mut Session, audit: &mut Audit, start: &Situation) -> Result<()> {
     let (instance, mut random, mut listed) = (&start.instance, fastrand::Rng::with_seed(0), 0);
     for game in 0.. {
-        let Some(first) = random.choice(&start.parts).filter(|_| listed < PLAYED_MOVES) else { break };
+        let is_useful = listed < PLAYED_MOVES && (game < SOLVED_GAMES || !audit.all_fired());
+        let Some(first) = random.choice(&start.parts).filter(|_| is_useful) else { break };
         let mut line = vec![first.clone()];
         while let Some(position) = line.last().filter(|_| line.len() < LONGEST_GAME && listed < 2 * PLAYED_MOVES) {
             let Some(expansion) = instance.expand_within(position, PLAYED_MOVES as u64)? else { return Ok(()) };

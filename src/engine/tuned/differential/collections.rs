@@ -30,8 +30,12 @@ const WORDS: &str = "
 const LETTERS: &str = "
     a (r in indices(grid), c in indices(grid[r])) when grid[r][c] == 'a' and $g { grid[r][c] = $l; $e }
     a (r in indices(grid)) when grid[r][0] == 'b' { grid[r, 0] = 'c'; $e } ¦ when grid[0][0] == 'a' { grid[0][0] = 'z' }
-    l 'b' ¦ 'c' ¦ '!' ¦ grid[0][0]
+    l 'b' ¦ 'c' ¦ '!' ¦ grid[0][0] ¦ mark ¦ max(grid[0] + \"b\") ¦ (if grid[1][0] in {'b', '!'} then 'c' else mark)
+    g grid[0] < grid[1] ¦ grid[0] == \"ab\" ¦ grid[1][0] >= mark
     v count(x == 'a' for row in grid for x in row) ¦ len(grid[0]) ¦ $9";
+/// These need the characters' codes.
+const LETTERS_RARELY: &str =
+    "l first(x for x in 'b'..'e' if x > grid[0][0] or x == 'e') \n g \"{grid[0][0]}\" == \"a\"";
 const SUBSETS: &str = "
     a (i in left) when $g { left -= {i}; $e } ¦ (i in left) { $e; left -= {i}; held = i }
     a (i in left) when held != none and xs[i] >= xs[held] { left -= {i}; held = none; $e }
@@ -62,7 +66,7 @@ pub fn specimen(rng: &mut Rng) -> RandomGame {
     match kind {
         0..=2 => (grammar.add(ROW), grammar.maybe(8, ROW_RARELY)),
         3 => (grammar.add(WORDS), false),
-        4 => (grammar.add(LETTERS), false),
+        4 => (grammar.add(LETTERS), grammar.maybe(6, LETTERS_RARELY)),
         _ => (grammar.add(SUBSETS), grammar.maybe(3, SUBSETS_BY_CHANCE)),
     };
     if kind == 2 {
@@ -82,7 +86,7 @@ pub fn specimen(rng: &mut Rng) -> RandomGame {
     let parameter = if kind == 3 {
         "words: list of text = [\"ab\"]"
     } else {
-        "xs: list of 0..9 = [1, 2, 3]\nconst odds = [x / (9 + x % 3) for x in xs]"
+        "xs: list of 0..9 = [1, 2, 3]\nconst odds = [x / (9 + x % 3) for x in xs]\nconst mark = \"bcA\"[xs[1] % 3]"
     };
     let rules = format!("param {parameter}\n{}", rules.replace("PICK", pick).replace("ROW", row));
     let case = |rng: &mut Rng| {

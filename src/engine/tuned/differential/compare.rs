@@ -9,6 +9,8 @@ use std::time::Duration;
 
 use ahash::{AHashMap, AHashSet};
 use fastrand::Rng;
+use num_rational::BigRational;
+use num_traits::Zero;
 
 use super::RandomGame;
 use crate::engine::reference::Reference;
@@ -24,8 +26,6 @@ use crate::support::budget::{Budget, Limits};
 use crate::support::diagnostic::{Error, Kind, Result, Sources, Span};
 use crate::workspace::measure;
 
-/// A case may have as many branches as this many of its widest positions.
-const MAX_WIDEST: u64 = 60;
 /// The reference solves chance in fractions, which is slow beyond this many positions.
 const MAX_UNDER_CHANCE: usize = 150;
 /// An error leaves no table behind, so a measure is asked no further once it has had this many.
@@ -34,8 +34,23 @@ const MAX_ERRORS: usize = 12;
 const MAX_BY_LAYERS: usize = 40;
 /// Forced alpha-beta has a tiny table, and takes exponential time in a game with more questions than this.
 const MAX_BY_PRUNING: usize = 4000;
-const OTHER_STARTS: usize = 100;
-const TUNINGS: usize = 5;
+/// The first often divides a denominator, and the second seldom.
+const PRIMES: [u32; 2] = [7, 998_244_353];
+
+/// How much of each game is compared.
+#[derive(Clone, Copy)]
+pub struct Effort {
+    /// A case may have as many branches as this many of its widest positions.
+    widest: u64,
+    other_starts: usize,
+    /// Besides one random tuning: the default, three more, first questions, and the solutions on disk.
+    is_thorough: bool,
+}
+
+impl Effort {
+    pub const THOROUGH: Effort = Effort { widest: 60, other_starts: 100, is_thorough: true };
+    pub const BRIEF: Effort = Effort { widest: 6, other_starts: 6, is_thorough: false };
+}
 
 /// What a run has covered.
 #[derive(Debug, Default)]
@@ -66,7 +81,7 @@ enum Expected {
 }
 
 /// Describes the first disagreement.
-pub fn compare(specimen: &RandomGame, seed: u64, seen: &mut Seen) -> Result<(), String> {
+pub fn compare(specimen: &RandomGame, seed: u64, effort: Effort, seen: &mut Seen) -> Result<(), String> {
     let mut sources = Sources::default();
     let file = sources.add("random.game", specimen.rules.clone());
     seen.games += 1;
@@ -83,8 +98,9 @@ pub fn compare(specimen: &RandomGame, seed: u64, seen: &mut Seen) -> Result<(), 
         Limits { threads: Some(rng.usize(1..=2)), memory: Some(3 << 30), time: Some(Duration::from_secs(120)) };
     let budget = Budget::new(limits, None).unwrap();
     let instances = specimen.cases.iter().filter_map(|case| instance(&program, case, &budget));
-    let mut probes: Vec<Probe> = instances.flat_map(|instance| probes(&instance, specimen.widest, &mut rng)).collect();
-    for round in 0..TUNINGS {
+    let mut probes: Vec<Probe> =
+        instances.flat_map(|instance| probes(&instance, specimen.widest, effort, &mut rng)).collect();
+    for round in if effort.is_thorough { 0..5 } else { 1..2 } {
         let mut tuning = if round == 0 { Tuning::default() } else { tuning(&mut rng, specimen.boxed) };
         tuning.method.take_if(|method| *method == MethodName::AlphaBeta && probes.len() > MAX_BY_PRUNING);
         rng.shuffle(&mut probes);
@@ -97,9 +113,12 @@ pub fn compare(specimen: &RandomGame, seed: u64, seen: &mut Seen) -> Result<(), 
         }
         // An engine's first question takes paths of its own, above all in a puzzle.
         let firsts = asked.chunks(1).skip(1).take(if program.traits.one_player { 6 } else { 1 });
-        for asked in firsts.chain([asked.as_slice()]) {
+        for asked in firsts.filter(|_| effort.is_thorough).chain([asked.as_slice()]) {
             ask(asked, tuning, seen).map_err(|complaint| format!("{complaint}\nunder {tuning:?}"))?;
         }
+    }
+    if !effort.is_thorough {
+        return Ok(());
     }
     let tuning = Tuning { method: None, ..tuning(&mut rng, false) };
     stored::check(&probes, tuning, seen).map_err(|complaint| format!("{complaint}\nstored under {tuning:?}"))
@@ -137,7 +156,7 @@ fn tuning(rng: &mut Rng, boxed: bool) -> Tuning {
         dp: [Use::Never, eager, eager][rng.usize(..3)],
         method: methods[rng.usize(..methods.len())],
         compile: if rng.u8(..8) == 0 { Use::Never } else { Use::Always },
-        slices: if rng.u8(..4) == 0 { Use::Never } else { Use::Always },
+        rewrite: if rng.u8(..4) == 0 { Use::Never } else { Use::Always },
         relative,
         packed_keys: rng.u8(..12) > 0,
         packed_arrays,
@@ -178,10 +197,10 @@ fn measures(program: &Program, positions: usize) -> Vec<Measure> {
 }
 
 /// The file's own start, and then others with a number changed: play from one start may touch little of a table.
-fn starts(instance: &Instance, rng: &mut Rng) -> Vec<Position> {
+fn starts(instance: &Instance, others: usize, rng: &mut Rng) -> Vec<Position> {
     let mut starts = instance.start(&[]).unwrap_or_default();
     let Some(usual) = starts.first().map(|start| start.state.clone()) else { return starts };
-    for _ in 0..OTHER_STARTS {
+    for _ in 0..others {
         let Some(state) = rng.choice(0..usual.len()) else { break };
         let (Value::Int(number), &Extent::Range(low, high)) = (&usual[state], &instance.extents[state]) else {
             continue;
@@ -194,8 +213,13 @@ fn starts(instance: &Instance, rng: &mut Rng) -> Vec<Position> {
 }
 
 /// Every position that play reaches short of a fault, and the fault in its own moves, from as many starts as fit.
-fn positions(instance: &Instance, starts: Vec<Position>, widest: u64) -> Vec<(Position, Option<Error>)> {
-    let (mut found, mut known, mut left) = (Vec::new(), AHashSet::new(), MAX_WIDEST * widest);
+fn positions(
+    instance: &Instance,
+    starts: Vec<Position>,
+    widest: u64,
+    effort: Effort,
+) -> Vec<(Position, Option<Error>)> {
+    let (mut found, mut known, mut left) = (Vec::new(), AHashSet::new(), effort.widest * widest);
     for start in starts {
         let (before, mut waiting) = (found.len(), vec![start]);
         while let Some(position) = waiting.pop() {
@@ -216,8 +240,8 @@ fn positions(instance: &Instance, starts: Vec<Position>, widest: u64) -> Vec<(Po
     found
 }
 
-fn probes(instance: &Arc<Instance>, widest: u64, rng: &mut Rng) -> Vec<Probe> {
-    let mut positions = positions(instance, starts(instance, rng), widest);
+fn probes(instance: &Arc<Instance>, widest: u64, effort: Effort, rng: &mut Rng) -> Vec<Probe> {
+    let mut positions = positions(instance, starts(instance, effort.other_starts, rng), widest, effort);
     let Some((first, _)) = positions.first().cloned() else { return Vec::new() };
     let (mut reference, mut probes) = (Reference::default(), Vec::new());
     let faults: Arc<AHashSet<_>> =
@@ -232,6 +256,10 @@ fn probes(instance: &Arc<Instance>, widest: u64, rng: &mut Rng) -> Vec<Probe> {
         for (position, fault) in &positions {
             let worth = reference.value(instance, position, measure);
             errors += usize::from(worth.is_err());
+            if matches!(measure, Measure::ExactWinChance | Measure::ExactExpectedScore) {
+                let (points, prime) = (measure == Measure::ExactExpectedScore, PRIMES[rng.usize(..2)]);
+                add(position, Expected::GameValue(Measure::Residue { points, prime }, worth.clone(), fault.is_some()));
+            }
             add(position, Expected::GameValue(measure, worth, fault.is_some()));
             if errors == MAX_ERRORS {
                 break;
@@ -253,7 +281,13 @@ impl Probe {
         let Probe { instance, position, expected, .. } = self;
         let complaint = match expected {
             Expected::GameValue(measure, expected, own_fault) => {
-                let found = engine.value(instance, position, *measure);
+                let found = match *measure {
+                    Measure::Residue { prime, .. } => engine.residue(instance, position, *measure).map(|found| {
+                        let exact = expected.as_ref().ok().filter(|exact| is_residue(exact, &found, prime));
+                        exact.cloned().unwrap_or(found)
+                    }),
+                    _ => engine.value(instance, position, *measure),
+                };
                 // A faster method may finish without meeting a fault that its answer does not depend on.
                 // Nor need alpha-beta meet a cycle that a score does not depend on.
                 let may_miss = |error: &Error| error.kind() == Kind::Fault || prunes && *measure == Measure::Score;
@@ -291,6 +325,17 @@ impl Probe {
             }
             _ => false,
         }
+    }
+}
+
+fn is_residue(exact: &GameValue, found: &GameValue, prime: u32) -> bool {
+    let congruent = |a: &BigRational, b: &BigRational| ((a - b).numer() % prime).is_zero();
+    match (exact, found) {
+        (GameValue::ExactExpectedScore(exact), GameValue::ExactExpectedScore(found)) => congruent(exact, found),
+        (GameValue::ExactWinChance { mine, theirs }, GameValue::ExactWinChance { mine: own, theirs: other }) => {
+            congruent(mine, own) && congruent(theirs, other)
+        }
+        _ => false,
     }
 }
 

@@ -19,7 +19,8 @@ use crate::workspace::Session;
 use crate::workspace::judge::{Judging, judge};
 
 /// The moves cannot fault, so both engines meet the same errors. The claims need not be true.
-const GAME: &str = "state x: 0..6 + p = 5
+const GAME: &str = "param heaps: list of 0.. = [2, 3]
+state x: 0..6 + p = 5
 state row: array of 0..3 = [1, 0]
 state at: (0..3, bool) = (0, false)
 move take(k in 1..min(x, 1 + p % 3)) { x -= k }
@@ -32,16 +33,23 @@ const EXTRAS: [&str; 6] = [
     "claim outcome == (if wins(x = 0) then win else lose) when x > 2",
     "start { row = reversed(row) }",
 ];
+/// In place of the last of those: starts that are sums, and one that a parameter sets.
+const STARTS: [&str; 3] = [
+    "start { for r in heaps { if r > 0 { x = min(x + r, 6) } } }",
+    "start { split (x = h % 7) for h in heaps }",
+    "start { split (x = h, row = [h % 2]) for h in heaps if h != 1 }",
+];
 /// Sorts: `r` a `read`, `w` something to print, `n` named arguments, `j` any statement of a judge block.
 const JUDGE: &str = "
     i x ¦ total ¦ case ¦ row[0] ¦ grundy$n ¦ trusted(grundy$n) ¦ or_zero(remoteness$n) ¦ len(kept) ¦ len(\"{$i}\") ¦ depth($i % 5)
     b wins$n ¦ trusted(wins$n) ¦ outcome$n == lose ¦ trusted(outcome$n) == win ¦ possible$n - {draw} == {win} ¦ me == First
     l kept ¦ row ¦ best(take) ¦ rows[$i % len(rows)]
-    n (x = $i % 7) ¦ (x = $i % 7) ¦ (x = $6) ¦ (me = Second) ¦ (p = $i % 3) ¦ (row = [$i % 4]) ¦ (at = ($i % 4, $b), x = 1)
+    n (x = $i % 7) ¦ (x = $i % 7) ¦ (x = $6) ¦ (me = Second) ¦ (p = $i % 3) ¦ (heaps = [$i % 4, 2]) ¦ (row = [$i % 4]) ¦ (at = ($i % 4, $b), x = 1)
     a total = $i % 1000 ¦ total += $i % 9 ¦ kept += [$i] ¦ kept = $l ¦ rows += [$l] ¦ rows[0] = $l ¦ print $w ¦ print $w, $w
     w $i ¦ $i ¦ $b ¦ $l ¦ $s ¦ $t ¦ $o ¦ rows ¦ fixed($q, 2) ¦ if $b then \"yes\" else \"n{$i}\" ¦ \"case {case}: {$l}\" ¦ outcome$n
     r read x ¦ read x in 0..2 ¦ read p ¦ read p in 0..$3 ¦ read ys[1 + $1] ¦ read row[1 + $2] in 0..3 ¦ read @; total = @
-    r read ~[$i % 3]; kept = ~ ¦ read x, @ in x..9; print @
+    r read ~[$i % 3]; kept = ~ ¦ read x, @ in x..9; print @ ¦ read heaps[$3] ¦ read heaps[1 + $2] in 0..3 ¦ read at
+    w cells(rows) ¦ count(rows[cell] > 0 for cell in cells(rows))
     j $p ¦ $p ¦ $r ¦ $r ¦ print $w ¦ print $w ¦ if $b { $j } ¦ for @ in 1..$i % 3 { $J; $J }";
 const BAD_NAMES: &str = "n (x = $i) ¦ (at = ($i, true)) ¦ (row = [$i % 5, 0]) ¦ (p = $i % 4 - 1)";
 
@@ -53,7 +61,10 @@ fn specimen(rng: &mut Rng) -> (String, String) {
     grammar.add("f kept[$i] = 1");
     grammar.maybe(4, FAULTS);
     grammar.maybe(4, BAD_NAMES);
-    let extras: Vec<&str> = EXTRAS.into_iter().filter(|_| grammar.rng.u8(..3) == 0).collect();
+    let mut extras: Vec<&str> = EXTRAS.into_iter().filter(|_| grammar.rng.u8(..3) == 0).collect();
+    if extras.last() != EXTRAS.last() && grammar.rng.bool() {
+        extras.push(grammar.pick(&STARTS));
+    }
     let body: Vec<String> = (0..grammar.rng.u8(2..6)).map(|_| grammar.fill("$j", 3)).collect();
     let (extras, body, first) = (extras.join("\n"), body.join("\n"), grammar.fill("$r", 1));
     let rules = format!(

@@ -1,7 +1,7 @@
 //! The engines check each other: on random rule files, the tuned engine must match the reference in every position,
 //! whatever method is forced and whichever optimisations are on.
 //!
-//! For a long run: `SEEDS=0..100000 cargo test --release --lib differential -- --ignored --nocapture`.
+//! For a long run: `SEEDS=0..1000 cargo test --release --lib differential -- --ignored --nocapture`.
 
 mod boards;
 mod collections;
@@ -10,13 +10,17 @@ mod counters;
 mod grammar;
 mod graphs;
 mod judges;
+mod remainders;
 mod tables;
 
 use std::ops::Range;
 
 use fastrand::Rng;
 
-use compare::{Seen, compare};
+use compare::{Effort, Seen, compare};
+
+/// Games from this seed on are compared briefly, so that a long run can try many.
+const THOROUGH_SEEDS: u64 = 100_000;
 
 /// A rule file, and literals for its parameters in each of several cases.
 #[derive(Clone)]
@@ -30,12 +34,12 @@ struct RandomGame {
 }
 
 /// Drops lines of the file for as long as the engines still disagree.
-fn shrunk(mut specimen: RandomGame, seed: u64, mut complaint: String) -> String {
+fn shrunk(mut specimen: RandomGame, seed: u64, effort: Effort, mut complaint: String) -> String {
     for line in (0..specimen.rules.lines().count()).rev() {
         let kept: Vec<&str> =
             specimen.rules.lines().zip(0..).filter(|(_, at)| *at != line).map(|(text, _)| text).collect();
         let smaller = RandomGame { rules: kept.join("\n"), ..specimen.clone() };
-        if let Err(again) = compare(&smaller, seed, &mut Seen::default()) {
+        if let Err(again) = compare(&smaller, seed, effort, &mut Seen::default()) {
             (specimen, complaint) = (smaller, again);
         }
     }
@@ -47,7 +51,8 @@ fn run(make: fn(&mut Rng) -> RandomGame, seeds: Range<u64>) -> Seen {
     let mut seen = Seen::default();
     let failures = seeds.filter_map(|seed| {
         let specimen = make(&mut Rng::with_seed(seed));
-        compare(&specimen, seed, &mut seen).err().map(|complaint| shrunk(specimen, seed, complaint))
+        let effort = if seed < THOROUGH_SEEDS { Effort::THOROUGH } else { Effort::BRIEF };
+        compare(&specimen, seed, effort, &mut seen).err().map(|complaint| shrunk(specimen, seed, effort, complaint))
     });
     let failures: Vec<String> = failures.inspect(|failure| println!("{failure}")).take(8).collect();
     assert!(failures.is_empty(), "the engines disagree on {} games", failures.len());
@@ -88,6 +93,14 @@ fn games_on_a_list_agree() {
 }
 
 #[test]
+fn games_on_remainders_agree() {
+    let seen = run(remainders::specimen, 0..40);
+    for method in ["compiled loops", "residues"] {
+        assert!(seen.notes.iter().any(|note| note.contains(method)), "nothing used {method}: {seen:#?}");
+    }
+}
+
+#[test]
 fn games_on_a_graph_agree() {
     let seen = run(graphs::specimen, 0..80);
     for method in ["dijkstra", "retrograde"] {
@@ -98,7 +111,7 @@ fn games_on_a_graph_agree() {
 #[test]
 fn games_on_collections_agree() {
     let seen = run(collections::specimen, 0..60);
-    for method in ["two indices", "compiled loops", "compiled recursion"] {
+    for method in ["two indices", "its rank", "compiled loops", "compiled recursion"] {
         assert!(seen.notes.iter().any(|note| note.contains(method)), "nothing used {method}: {seen:#?}");
     }
 }
@@ -144,9 +157,16 @@ fn many_games_on_collections_agree() {
 }
 
 #[test]
+#[ignore = "takes minutes"]
+fn many_games_on_remainders_agree() {
+    long_run(remainders::specimen);
+}
+
+#[test]
 fn a_score_whose_negative_does_not_fit_is_a_fault_for_both() {
     let rules = "state x: 0..1 = 1  move go { x = 0 }  score -9223372036854775807 - 1 when x == 1".to_owned();
     let mut seen = Seen::default();
-    compare(&RandomGame { rules, cases: vec![Vec::new()], widest: 1, boxed: true }, 0, &mut seen).unwrap();
+    compare(&RandomGame { rules, cases: vec![Vec::new()], widest: 1, boxed: true }, 0, Effort::THOROUGH, &mut seen)
+        .unwrap();
     assert!(seen.faults > 0);
 }

@@ -3,6 +3,7 @@
 use super::cell::Child;
 use super::expectation::Expectation;
 use super::format::{Format, GRUNDY_LIMIT};
+use super::residue::Residues;
 use crate::compiler::ir::interval::Interval;
 use crate::compiler::ir::{Edge, Op};
 use crate::compiler::jit::assembler::{Assembler, Label, Variable, Word};
@@ -51,6 +52,9 @@ pub fn accumulator(asm: &mut Assembler, format: Format, stamps: Word, exits: Exi
             Box::new(Best { scale, format, exits, best: asm.variable(worst) })
         }
         Format::Bounds { points, sides } => Box::new(Expectation::new(asm, points, sides, exits.unknown)),
+        Format::Residues { points, sides, prime } => {
+            Box::new(Residues::new(asm, points, sides, prime.into(), exits.unknown))
+        }
     }
 }
 

@@ -157,7 +157,8 @@ impl BottomUp {
     pub fn describe(&self) -> String {
         let window = format!(", a rolling window of {} cells", self.table.cells);
         let rolled = self.solved > self.table.cells as i64;
-        format!("compiled loops over {}-byte cells{}", self.table.format.bytes(), if rolled { &window } else { "" })
+        let cells = if matches!(self.table.format, Format::Residues { .. }) { "residues" } else { "cells" };
+        format!("compiled loops over {}-byte {cells}{}", self.table.format.bytes(), if rolled { &window } else { "" })
     }
 }
 

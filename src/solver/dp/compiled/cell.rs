@@ -115,7 +115,7 @@ impl CellWriter<'_> {
         cut: Option<Label>,
     ) {
         let certain = edge.odds == [Operand::ONE; 2];
-        let may_stay = matches!(self.format, Format::Bounds { .. }) && !certain && edge.again != Operand::ZERO;
+        let may_stay = !matches!(self.format, Format::Integer { .. }) && !certain && edge.again != Operand::ZERO;
         let itself = may_stay.then(|| asm.cold_label());
         let child = lookup.child(asm, edge, itself);
         into.branch(asm, edge, child, cut);

@@ -1,5 +1,7 @@
 //! How a kernel's table stores values.
 
+use num_rational::BigRational;
+
 use crate::game::{Bounds, GameValue, Measure};
 use crate::solver::memory::{charge, zeroed};
 use crate::solver::scale::Scale;
@@ -19,6 +21,8 @@ pub enum Format {
     Integer { scale: Scale, bytes: usize },
     /// A low and a high bound with their bits inverted, for each of `sides` players.
     Bounds { points: bool, sides: usize },
+    /// A residue plus [`Format::bias`], for each of `sides` players.
+    Residues { points: bool, sides: usize, prime: u32 },
 }
 
 impl Format {
@@ -36,6 +40,9 @@ impl Format {
             }
             (_, Measure::WinChance) => Format::Bounds { points: false, sides: if one_player { 1 } else { 2 } },
             (_, Measure::ExpectedScore) => Format::Bounds { points: true, sides: 1 },
+            (_, Measure::Residue { points, prime }) => {
+                Format::Residues { points, sides: if points || one_player { 1 } else { 2 }, prime }
+            }
             _ => return None,
         })
     }
@@ -44,6 +51,7 @@ impl Format {
         match self {
             Format::Integer { bytes, .. } => bytes,
             Format::Bounds { sides, .. } => sides * size_of::<[f64; 2]>(),
+            Format::Residues { sides, .. } => sides * size_of::<u64>(),
         }
     }
 
@@ -125,6 +133,17 @@ impl Table {
                 (words[0] > UNKNOWN as u64).then(|| match points {
                     true => GameValue::ExpectedScore(bounds(0)),
                     false => GameValue::WinChance { mine: bounds(0), theirs: bounds(1) },
+                })
+            }
+            Format::Residues { points, sides, .. } => {
+                let words = &self.words[index * sides..][..sides];
+                let residue = |side: usize| {
+                    let number: i64 = words.get(side).map_or(0, |&word| word as i64 - self.format.bias());
+                    Box::new(BigRational::from_integer(number.into()))
+                };
+                (words[0] > UNKNOWN as u64).then(|| match points {
+                    true => GameValue::ExactExpectedScore(residue(0)),
+                    false => GameValue::ExactWinChance { mine: residue(0), theirs: residue(1) },
                 })
             }
         }

@@ -8,6 +8,7 @@ mod bottom_up;
 mod cell;
 mod expectation;
 mod format;
+mod residue;
 mod top_down;
 
 use std::sync::{Arc, Mutex, PoisonError};

@@ -1,20 +1,22 @@
 //! A list in the state that moves only shorten at its ends is always a slice of what it was. The game is then rewritten
 //! with the list as a parameter, and the two ends of the slice as its state, which dynamic programming can solve.
-//!
-//! The rewritten game faults wherever the original does, but with other messages.
 
 use std::sync::Arc;
 
+use super::Rewrite;
 use crate::language::interpreter::{Extent, Instance, Position, RulesId};
 use crate::language::program::{
-    BinaryOp, Builtin, Clause, Domain, Ending, Expr, ExprKind, Global, GlobalId, Local, LocalId, Pattern, Program,
-    StateId, Stmt, StmtKind, Target, Type,
+    BinaryOp, Builtin, Clause, Domain, Expr, ExprKind, Global, GlobalId, Local, LocalId, Pattern, Program, StateId,
+    Stmt, StmtKind, Target, Type,
 };
 use crate::language::value::Value;
 use crate::support::diagnostic::Span;
 
+/// Lists with fewer items than this fit in a key, and then all starts share one table.
+const MIN_ITEMS: usize = 12;
+
 pub struct SlicedGame {
-    pub program: Arc<Program>,
+    program: Arc<Program>,
     lists: Vec<Sliced>,
 }
 
@@ -50,14 +52,18 @@ impl SlicedGame {
         }
         Some(SlicedGame { program: Arc::new(program?), lists })
     }
+}
 
-    /// How many items the lists of a position have.
-    pub fn items(&self, at: &Position) -> usize {
-        self.lists.iter().flat_map(|list| list.each(&at.state[list.state])).map(Value::len).sum()
+impl Rewrite for SlicedGame {
+    fn program(&self) -> &Arc<Program> {
+        &self.program
     }
 
-    /// The game on the slices of the lists in `at`.
-    pub fn instance(&self, original: &Instance, at: &Position) -> Instance {
+    fn pays(&self, at: &Position) -> bool {
+        self.lists.iter().flat_map(|list| list.each(&at.state[list.state])).map(Value::len).sum::<usize>() >= MIN_ITEMS
+    }
+
+    fn instance(&self, original: &Instance, at: &Position, _: Option<&Instance>) -> Option<Instance> {
         let (mut globals, mut extents) = (original.globals.clone(), original.extents.clone());
         for list in &self.lists {
             let whole: &Value = &at.state[list.state];
@@ -67,11 +73,10 @@ impl SlicedGame {
             extents[list.state] = if list.is_array { Extent::List(Some(whole.len()), ends.into()) } else { ends };
         }
         let (program, budget) = (self.program.clone(), original.budget.clone());
-        Instance { program, parameters: Vec::new(), globals, extents, budget, rules: RulesId::unique() }
+        Some(Instance { program, parameters: Vec::new(), globals, extents, budget, rules: RulesId::unique() })
     }
 
-    /// The position of `instance` that stands for `at`, if its lists are slices of the instance's.
-    pub fn position(&self, instance: &Instance, at: &Position) -> Option<Position> {
+    fn position(&self, instance: &Instance, at: &Position) -> Option<Position> {
         let mut position: Position = at.clone();
         for list in &self.lists {
             let (wholes, parts) = (list.each(&instance.globals[list.whole]), list.each(&at.state[list.state]));
@@ -85,6 +90,10 @@ impl SlicedGame {
             position.state[list.state] = if list.is_array { Value::list(ends) } else { ends.pop()? };
         }
         Some(position)
+    }
+
+    fn describe(&self) -> &'static str {
+        "a list that only loses items at its ends is stored as two indices"
     }
 }
 
@@ -105,14 +114,8 @@ impl Sliced {
         for stmt in bodies.chain(program.functions.iter_mut().map(|function| &mut function.body)).flatten() {
             self.rewrite_stmt(stmt)?;
         }
-        program.coalition.iter_mut().for_each(|coalition| self.rewrite_reads(&mut coalition.next_is_ally));
+        program.rules_mut(&mut |expr| self.rewrite_reads(expr));
         program.states.iter_mut().for_each(|state| self.rewrite_reads(&mut state.value));
-        for rule in &mut program.end_rules {
-            self.rewrite_reads(&mut rule.condition);
-            if let Ending::Winner(value) | Ending::Score(value) = &mut rule.ending {
-                self.rewrite_reads(value);
-            }
-        }
         let (state, longest) = (&mut program.states[self.state], int(ExprKind::Global(self.whole + 1)));
         let ends = Domain::Tuple(vec![Domain::Range { low: number(0), high: Some(longest) }; 2]);
         match &mut state.domain {
@@ -126,6 +129,7 @@ impl Sliced {
         Some(())
     }
 
+    /// Rewrites the values that a statement gives the list.
     fn rewrite_stmt(&self, stmt: &mut Stmt) -> Option<()> {
         let is_mine = |target: Target| target == Target::State(self.state);
         // Each new value, as the index of the list that takes it.
@@ -155,7 +159,6 @@ impl Sliced {
             (index.is_some() == self.is_array).then_some(())?;
             *value = self.new_ends(value, index)?;
         }
-        stmt.exprs_mut(&mut |expr| self.rewrite_reads(expr));
         Some(())
     }
 
