@@ -11,6 +11,8 @@ mod known;
 mod layers;
 mod memory;
 mod planner;
+mod pool;
+mod ranked;
 mod retrograde;
 mod scale;
 mod search;

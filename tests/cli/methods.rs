@@ -153,3 +153,72 @@ fn the_engines_agree_on_rules_that_are_awkward_to_speed_up() {
         assert_eq!(answer("tuned"), answer("reference"), "{path}");
     }
 }
+
+#[test]
+fn a_board_whose_lines_have_few_patterns_is_solved_without_keys() {
+    // Tromp's count of the positions on a board of 4 by 4.
+    for threads in [1, 3] {
+        let line = format!("solve connect_four width=4 height=4 --all --no-symmetry --verbose --threads {threads}");
+        let done = command(&line).run().status(0);
+        assert!(done.stdout.contains("161,029 positions") && done.stdout.contains("outcome = draw"), "{}", done.stdout);
+        done.complains("method: perfect hash");
+    }
+}
+
+#[test]
+fn a_chance_modulo_a_prime_needs_no_fractions() {
+    const PRIME: u128 = 998_244_353;
+    const FIFTH: u128 = (3 * PRIME + 1) / 5;
+    let rules = "players Solo  state at: 0..3004 = 0  move roll { random d in 1..5; at += d }
+        win when at == 3000  lose when at > 3000
+        judge { print modulo(win_chance, 998244353), modulo(1 - win_chance * 10 ** 18, 998244353) }";
+    let mut visits = vec![1];
+    for _ in 0..3000 {
+        visits.push(visits.iter().rev().take(5).sum::<u128>() * FIFTH % PRIME);
+    }
+    let done = with_rules(rules, "judge a.game --verbose").stdin("").run().status(0);
+    assert_eq!(
+        done.stdout,
+        format!("{} {}\n", visits[3000], (PRIME + 1 - visits[3000] * 10_u128.pow(18) % PRIME) % PRIME)
+    );
+    done.complains("residues");
+}
+
+#[test]
+fn a_prime_that_divides_a_denominator_is_judged_by_the_fraction() {
+    // Each roll has a chance of a sixth, and the chance of winning is a half.
+    let rules =
+        "players Solo  state d: 0..6 = 0  move roll { random k in 1..6; d = k }  win when d > 3  lose when d > 0";
+    let modulo = |expr: &str| with_rules(rules, &format!("eval a.game modulo({expr})")).run();
+    assert_eq!(modulo("win_chance,3").status(0).stdout, "2\n");
+    assert_eq!(modulo("2*win_chance,2").status(0).stdout, "1\n");
+    modulo("win_chance,2").status(2).complains("divides its denominator");
+}
+
+#[test]
+fn a_filter_on_a_remainder_keeps_the_moves_that_pass_it() {
+    let rules = "param a: list of 1.. = [1]  state at: 0..<len(a) = 0
+        move jump(j in indices(a)) when a[j] > a[at] and abs(j - at) % a[at] == 0 { at = j }
+        judge { read n, a[n]; for i in 0..<n { print wins(at = i) } }";
+    let a = Vec::from_iter((0..1000_usize).map(|at| 1 + at * 377 % 1000));
+    let mut wins = vec![false; a.len()];
+    for at in (1..=a.len()).rev().map(|value| a.iter().position(|&own| own == value).unwrap()) {
+        wins[at] = (0..a.len()).any(|to| a[to] > a[at] && to.abs_diff(at) % a[at] == 0 && !wins[to]);
+    }
+    let input = format!("1000 {}", String::from_iter(a.iter().map(|value| format!("{value} "))));
+    let done = with_rules(rules, "judge a.game").stdin(&input).run().status(0);
+    assert_eq!(done.stdout, String::from_iter(wins.iter().map(|wins| format!("{wins}\n"))));
+}
+
+#[test]
+fn a_row_of_characters_takes_a_bit_for_each_and_a_new_character_adds_one() {
+    // Kayles: a row of 10 has the Grundy value 2, and rows of 4 and 5 have 1 and 4.
+    let rules = "state row: text = \"I\"
+        move bowl(i in indices(row), k in 0..1) when i + k < len(row) and row[i] == 'I' and row[i + k] == 'I' {
+          row[i] = '.'; row[i + k] = '.'
+        }
+        judge cases until eof { read row; print grundy }";
+    let done = with_rules(rules, "judge a.game --verbose").stdin("IIIIIIIIII IIII#IIIII IIII.IIIII").run().status(0);
+    assert_eq!(done.stdout, "2\n5\n5\n");
+    done.complains("its rank among those in use");
+}

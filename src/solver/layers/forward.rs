@@ -6,10 +6,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use multiversion::multiversion;
 
 use super::children::Children;
+use super::partition;
 use super::progress::{ProgressMeasure, Step};
-use super::{Pool, partition};
 use crate::game::{Batch, Branch, EndMark, Halt, Outcome, Rules};
 use crate::solver::memory::{keep_if, key_at, push_key, release};
+use crate::solver::pool::Pool;
 use crate::solver::table::{TranspositionTable, hash};
 use crate::support::budget::Budget;
 use crate::support::diagnostic::{Error, Result};

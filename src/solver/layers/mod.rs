@@ -9,9 +9,8 @@ mod progress;
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
 use super::memory::release;
+use super::pool::Pool;
 use super::scale::Scale;
 use super::table::{TranspositionTable, hash};
 use crate::game::{Census, End, EndMark, Halt, Outcome, Rules};
@@ -103,28 +102,4 @@ fn discover(
 #[inline(always)]
 fn partition(hash: u64, count: usize) -> usize {
     hash as usize & (count - 1)
-}
-
-/// The threads, if there are several and the system grants them.
-struct Pool(Option<rayon::ThreadPool>);
-
-impl Pool {
-    fn new(budget: &Budget) -> Pool {
-        let pool = || rayon::ThreadPoolBuilder::new().num_threads(budget.threads()).build().ok();
-        Pool((budget.threads() > 1).then(pool).flatten())
-    }
-
-    /// Does one task for each partition, and gives the results in order.
-    fn each<T: Send, R: Send, E: Send>(
-        &self,
-        items: Vec<T>,
-        task: impl Fn(T) -> Result<R, E> + Sync,
-    ) -> Result<Vec<R>, E> {
-        match &self.0 {
-            Some(pool) if items.len() > 1 => {
-                pool.install(|| items.into_par_iter().with_max_len(1).map(&task).collect())
-            }
-            _ => items.into_iter().map(task).collect(),
-        }
-    }
 }

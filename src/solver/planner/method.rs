@@ -142,6 +142,7 @@ pub enum MethodName {
     Retrograde,
     Dijkstra,
     Layers,
+    PerfectHash,
 }
 
 impl fmt::Display for MethodName {
@@ -154,6 +155,7 @@ impl fmt::Display for MethodName {
             MethodName::Retrograde => "retrograde",
             MethodName::Dijkstra => "dijkstra",
             MethodName::Layers => "layers",
+            MethodName::PerfectHash => "perfect hash",
         })
     }
 }

@@ -6,11 +6,11 @@ mod chance;
 mod disk;
 mod dp;
 mod endless;
-mod layers;
 mod method;
 mod retrograde;
 mod top_down;
 mod vetting;
+mod whole_game;
 
 pub use disk::OnDisk;
 pub use dp::DynamicProgramming;
@@ -23,13 +23,13 @@ use crate::support::budget::Budget;
 use method::{Job, Method, Step};
 
 /// The methods in order of preference. The last one uses the shared table, as search does.
-fn methods() -> Vec<Box<dyn Method>> {
+fn methods(forced: Option<MethodName>) -> Vec<Box<dyn Method>> {
     vec![
         Box::new(breadth_first::BreadthFirst::default()),
         Box::new(top_down::ByRecursion::default()),
         Box::new(alpha_beta::Pruning::default()),
         Box::new(chance::ByComponents::default()),
-        Box::new(layers::ByLayers::default()),
+        Box::new(whole_game::WholeGame::new(forced)),
         Box::new(endless::OnGraph::default()),
         Box::new(retrograde::Retrograde::default()),
     ]
@@ -47,7 +47,7 @@ pub struct Planner {
 impl Planner {
     /// A `forced` method gives way where it cannot apply.
     pub fn new(measure: Measure, forced: Option<MethodName>, budget: &Budget) -> Planner {
-        let mut methods = methods();
+        let mut methods = methods(forced);
         methods.retain(|method| forced.is_none_or(|name| name == method.name() || method.is_fallback()));
         Planner { job: Job::new(measure, forced, budget), search: Search::default(), methods, last: None }
     }

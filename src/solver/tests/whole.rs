@@ -9,12 +9,13 @@ use crate::solver::{MethodName, Planner, count};
 use crate::support::budget::{Budget, Limits};
 use crate::support::diagnostic::Kind;
 
-const METHODS: [Option<MethodName>; 5] = [
+const METHODS: [Option<MethodName>; 6] = [
     None,
     Some(MethodName::Search),
     Some(MethodName::BreadthFirst),
     Some(MethodName::Retrograde),
     Some(MethodName::Layers),
+    Some(MethodName::PerfectHash),
 ];
 
 fn solver(measure: Measure) -> Planner {

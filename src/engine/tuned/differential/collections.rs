@@ -69,6 +69,10 @@ pub fn specimen(rng: &mut Rng) -> RandomGame {
         4 => (grammar.add(LETTERS), grammar.maybe(6, LETTERS_RARELY)),
         _ => (grammar.add(SUBSETS), grammar.maybe(3, SUBSETS_BY_CHANCE)),
     };
+    // The turn is then in the key, where it may follow from the size of a set.
+    if kind > 3 {
+        grammar.maybe(3, "g me == First ¦ (me == Second or $g)");
+    }
     if kind == 2 {
         grammar.add("v sum(len(one) for one in rows)");
     }

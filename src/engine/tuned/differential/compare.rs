@@ -104,7 +104,11 @@ pub fn compare(specimen: &RandomGame, seed: u64, effort: Effort, seen: &mut Seen
         let mut tuning = if round == 0 { Tuning::default() } else { tuning(&mut rng, specimen.boxed) };
         tuning.method.take_if(|method| *method == MethodName::AlphaBeta && probes.len() > MAX_BY_PRUNING);
         rng.shuffle(&mut probes);
-        let most = if tuning.method == Some(MethodName::Layers) { MAX_BY_LAYERS } else { usize::MAX };
+        let most = if matches!(tuning.method, Some(MethodName::Layers | MethodName::PerfectHash)) {
+            MAX_BY_LAYERS
+        } else {
+            usize::MAX
+        };
         let asked = probes.iter().zip(0..).filter(|(probe, place)| *place < most || probe.is_census());
         let mut asked: Vec<&Probe> = asked.map(|(probe, _)| probe).collect();
         // A census replaces the tables that are being tested, so as a rule it comes last.
@@ -145,6 +149,7 @@ fn tuning(rng: &mut Rng, boxed: bool) -> Tuning {
         Some(MethodName::BreadthFirst),
         Some(MethodName::Retrograde),
         Some(MethodName::Layers),
+        Some(MethodName::PerfectHash),
         Some(MethodName::AlphaBeta),
     ];
     let eager = if boxed { Use::Always } else { Use::WhereItPays };

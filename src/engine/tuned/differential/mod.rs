@@ -80,7 +80,7 @@ fn counter_games_agree() {
 fn games_of_every_kind_agree() {
     assert_used(
         &run(boards::specimen, 0..80),
-        &["compiled recursion", "search", "alpha-beta", "breadth-first", "retrograde", "layers"],
+        &["compiled recursion", "search", "alpha-beta", "breadth-first", "retrograde", "layers", "perfect hash"],
     );
 }
 
