@@ -20,7 +20,7 @@ pub struct Ladder {
     pub sizes: [&'static str; 2],
 }
 
-pub const LADDERS: [Ladder; 7] = [
+pub const LADDERS: [Ladder; 8] = [
     Ladder {
         method: "search",
         game: "chomp",
@@ -48,6 +48,12 @@ pub const LADDERS: [Ladder; 7] = [
     Ladder { method: "chance", game: "pig", options: "--ask win_chance", sizes: ["goal=56", "goal=120"] },
     Ladder {
         method: "layers",
+        game: "connect_four",
+        options: "--all --ask outcome",
+        sizes: ["width=3 height=8", "width=3 height=9"],
+    },
+    Ladder {
+        method: "perfect hash",
         game: "connect_four",
         options: "--all --ask outcome",
         sizes: ["width=4 height=5", "width=4 height=6"],

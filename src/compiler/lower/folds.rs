@@ -4,7 +4,7 @@ use super::rounds::{Purpose, Rounds};
 use super::{Lowered, Lowerer, Sym, unsupported};
 use crate::compiler::ir::interval::Interval;
 use crate::compiler::ir::{Op, Operand, Pure};
-use crate::language::program::{BinaryOp, Builtin, Clause, Expr, ExprKind, Pattern, Type};
+use crate::language::program::{BinaryOp, Builtin, Clause, Expr, ExprKind, LocalId, Pattern, Type};
 
 type Term<'t, 'a> = &'t mut dyn FnMut(&mut Lowerer<'a>, Sym) -> Lowered<Sym>;
 
@@ -55,18 +55,25 @@ impl<'a> Lowerer<'a> {
         Some(self.code.pure(Pure::Binary(Op::Sub, all, before), range))
     }
 
-    /// `sum(xs[i] for i in a..b)` as `sum(xs[a..b])`, where `xs` is a parameter or a constant.
+    /// `sum(xs[k + i] for i in a..b)` as `sum(xs[k + a..k + b])`, where `xs` is a parameter or a constant.
     fn sum_of_indexed(&mut self, source: &Sym, ty: &Type) -> Lowered<Option<Sym>> {
         if let (Sym::Lazy(lazy), Type::Int) = (source, ty)
             && let [Clause::For(Pattern::Bind(bound), Expr { kind: ExprKind::Range(low, high), .. })] =
                 &lazy.clauses[..]
             && let ExprKind::Index(list, index) = &lazy.item.kind
-            && matches!((&list.kind, &index.kind), (ExprKind::Global(_), ExprKind::Local(local)) if local == bound)
+            && matches!(list.kind, ExprKind::Global(_))
+            && let Some(rises) = direction(index, *bound)
         {
             let (low, high) = (self.int(low)?, self.int(high)?);
             let some = self.code.op(Op::Le, low, high);
             let sum = |lowerer: &mut Self| {
-                let slice = lowerer.expr(list).and_then(|list| lowerer.slice(&list, low, high))?;
+                let mut at = |end: Operand| {
+                    lowerer.scope(|lowerer| {
+                        lowerer.bind(&Pattern::Bind(*bound), Sym::Int(end)).and_then(|()| lowerer.int(index))
+                    })
+                };
+                let (first, last) = if rises { (at(low)?, at(high)?) } else { (at(high)?, at(low)?) };
+                let slice = lowerer.expr(list).and_then(|list| lowerer.slice(&list, first, last))?;
                 lowerer.fold(Builtin::Sum, &slice, ty)
             };
             return self.either(some, sum, |_| Ok(Sym::constant(0))).map(Some);
@@ -152,4 +159,22 @@ fn zero(ty: &Type) -> Sym {
         Type::Set(_) => Sym::Bag([].into()),
         _ => Sym::constant(0),
     }
+}
+
+/// Whether a sum rises by 1 with a local or falls by 1, if it does either.
+fn direction(sum: &Expr, local: LocalId) -> Option<bool> {
+    let reads = |part: &Expr| {
+        let mut found = false;
+        part.walk(&mut |expr| found |= matches!(expr.kind, ExprKind::Local(other) if other == local));
+        found
+    };
+    match &sum.kind {
+        ExprKind::Local(other) if *other == local => Some(true),
+        ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract, a, b) if !reads(b) => direction(a, local),
+        ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract), a, b) if !reads(a) => {
+            direction(b, local).map(|rises| rises == (*op == BinaryOp::Add))
+        }
+        _ => None,
+    }
+    .filter(|_| sum.ty == Type::Int)
 }

@@ -99,13 +99,15 @@ impl Component<'_> {
             let Some(&GameValue::Score(later)) = self.known(edge) else { unreachable!("there is no cycle") };
             i128::from(edge.gain) + if edge.again { i128::from(later) } else { -i128::from(later) }
         };
-        let best = match node.end {
-            Some(End::Score(score)) => score.into(),
-            _ => node.edges().map(margin).max().unwrap_or(0),
+        let margins: Vec<i128> = match node.end {
+            Some(End::Score(score)) => vec![score.into()],
+            _ => node.edges().map(margin).collect(),
         };
-        // The other player's score is its negative, which must fit too.
-        i64::try_from(best.abs()).map(|_| GameValue::Score(best as i64)).map_err(|_| {
-            Error::fault(format!("overflow: a margin of {} points does not fit in 64 bits", best.abs()))
+        // Every move's margin must fit, and so must its negative, which is the other player's.
+        let (best, largest) =
+            (margins.iter().max().unwrap_or(&0), margins.iter().map(|it| it.abs()).max().unwrap_or(0));
+        i64::try_from(largest).map(|_| GameValue::Score(*best as i64)).map_err(|_| {
+            Error::fault(format!("overflow: a margin of {largest} points does not fit in 64 bits"))
                 .note(format!("in the position {}", self.graph.instance.describe(self.position(0))))
         })
     }

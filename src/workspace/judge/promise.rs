@@ -72,6 +72,10 @@ fn check_sequence(
         return Err(format!("it has {} items, and its range has {size}", items.len()));
     }
     if matches!(promise, Promise::Distinct | Promise::Permutation) {
+        if AHashSet::from_iter(items.iter().copied()).len() == items.len() {
+            return Ok(());
+        }
+        // The message names the least item that comes twice.
         items.sort_unstable();
     }
     match items.windows(2).find(|pair| pair[0] > pair[1] || pair[0] == pair[1] && promise != Promise::Sorted) {

@@ -79,7 +79,7 @@ pub fn specimen(rng: &mut Rng) -> RandomGame {
     for number in 0..grammar.rng.u8(1..=3) {
         rules += &grammar.fill(&format!("move m{number} $a\n"), 3);
     }
-    if !points && kind != 2 && grammar.rng.bool() {
+    if !points && !sums && kind != 2 && grammar.rng.bool() {
         rules += &grammar.fill("$z", 1);
     }
     let (pick, row) = match kind {

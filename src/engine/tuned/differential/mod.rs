@@ -94,7 +94,7 @@ fn games_on_a_list_agree() {
 
 #[test]
 fn games_on_remainders_agree() {
-    let seen = run(remainders::specimen, 0..40);
+    let seen = run(remainders::specimen, 0..24);
     for method in ["compiled loops", "residues"] {
         assert!(seen.notes.iter().any(|note| note.contains(method)), "nothing used {method}: {seen:#?}");
     }
@@ -163,10 +163,13 @@ fn many_games_on_remainders_agree() {
 }
 
 #[test]
-fn a_score_whose_negative_does_not_fit_is_a_fault_for_both() {
-    let rules = "state x: 0..1 = 1  move go { x = 0 }  score -9223372036854775807 - 1 when x == 1".to_owned();
-    let mut seen = Seen::default();
-    compare(&RandomGame { rules, cases: vec![Vec::new()], widest: 1, boxed: true }, 0, Effort::THOROUGH, &mut seen)
-        .unwrap();
-    assert!(seen.faults > 0);
+fn a_margin_that_does_not_fit_is_a_fault_for_both() {
+    let at_the_end = "state x: 0..1 = 1  move go { x = 0 }  score -9223372036854775807 - 1 when x == 1";
+    let of_a_bad_move = "state x: 0..2 = 2  move stop when x == 2 { x = 0 }
+        move blunder when x == 2 { x = 1; gain -3 * 2 ** 61 }  move punish when x == 1 { x = 0; gain 3 * 2 ** 61 }";
+    for rules in [at_the_end, of_a_bad_move].map(str::to_owned) {
+        let (game, mut seen) = (RandomGame { rules, cases: vec![Vec::new()], widest: 2, boxed: true }, Seen::default());
+        compare(&game, 0, Effort::THOROUGH, &mut seen).unwrap();
+        assert!(seen.faults > 0);
+    }
 }

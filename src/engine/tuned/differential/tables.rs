@@ -21,6 +21,7 @@ const POINTS: &str = "
     a (k in 1..min($s, ROOM)) { gain sum(xs[a..<a + k]); LEFT k } ¦ (k in 1..min($s, ROOM)) { LEFT k; gain xs[a] - k }
     a (k in 1..min($s, ROOM)) { RIGHT k; gain $v + xs[k] } ¦ (k in 1..min($s, ROOM)) { RIGHT k; gain 2 * k - $v }
     a when ROOM > 0 { let ~ = min($s, ROOM); choose k in 0..~; gain sum(xs[a..<a + k]); LEFT k; RIGHT ~ - k; gain $v }
+    e gain sum(xs[a + @] for @ in 0..<min($s, n - a + $1)) ¦ gain sum(xs[b - (@ - 1)] for @ in 1..min($s, b))
     a (k in 1..min(2 * b, ROOM)) { gain sum(xs[a..<a + k]); LEFT k; b = min(k, n) }
     z score $v when ROOM == 0 ¦ score $9 when stuck ¦ score a when ROOM == $3 and $g";
 const ENDINGS: &str = "
