@@ -211,7 +211,7 @@ pub fn exit(status: Status) -> ! {
     end(status)
 }
 
-/// The same after a failed allocation, so it must not allocate, or wait for a lock that this thread may hold.
+/// The same after a failed allocation, so it must not allocate, or wait for ever for a lock that this thread may hold.
 #[cold]
 pub fn exit_out_of_memory() -> ! {
     const MESSAGE: &str = "the system refused to give more memory, so there is no answer";
@@ -219,7 +219,9 @@ pub fn exit_out_of_memory() -> ! {
     while ENDING.swap(true, Ordering::Relaxed) {
         std::thread::sleep(Duration::from_secs(1));
     }
-    let screen = SCREEN.try_lock();
+    // The watcher thread holds the lock for a moment now and then.
+    let screen =
+        (0..200).find_map(|_| SCREEN.try_lock().inspect_err(|_| std::thread::sleep(Duration::from_millis(1))).ok());
     let mut stdout = io::stdout().lock();
     let _ = stdout.write_all(screen.as_ref().map_or(&[], |screen| &screen.pending));
     if JSON.load(Ordering::Relaxed) {

@@ -160,7 +160,7 @@ fn a_board_whose_lines_have_few_patterns_is_solved_without_keys() {
     for threads in [1, 3] {
         let line = format!("solve connect_four width=4 height=4 --all --no-symmetry --verbose --threads {threads}");
         let done = command(&line).run().status(0);
-        assert!(done.stdout.contains("161,029 positions") && done.stdout.contains("outcome = draw"), "{}", done.stdout);
+        assert!(done.stdout.contains("161,029 positions") && done.stdout.contains("It is a draw"), "{}", done.stdout);
         done.complains("method: perfect hash");
     }
 }
