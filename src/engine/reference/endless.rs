@@ -31,7 +31,7 @@ impl Component<'_> {
             for (member, node) in self.nodes().enumerate() {
                 let options = node.edges().map(|edge| Ok((self.after(edge, &values)?, Some(edge))));
                 let (best, edge) = match node.end {
-                    Some(End::Score(score)) => (GameValue::Score(score), None),
+                    Some(End::Score(score)) => (fitting(Some(score))?, None),
                     Some(End::Outcome(outcome)) => (GameValue::Remoteness(outcome, Some(0)), None),
                     None => {
                         let options: Vec<_> = options.collect::<Result<_>>()?;
@@ -70,10 +70,7 @@ impl Component<'_> {
             Goal::Solved(entry) => entry.worth.clone(),
         };
         Ok(match if edge.again { later } else { later.flipped() } {
-            GameValue::Score(score) => {
-                let total = score.checked_add(edge.gain).filter(|&total| total != i64::MIN);
-                GameValue::Score(total.ok_or_else(|| Error::fault("overflow: a score does not fit in 64 bits"))?)
-            }
+            GameValue::Score(score) => fitting(score.checked_add(edge.gain))?,
             GameValue::Outcome(outcome) | GameValue::Remoteness(outcome @ Outcome::Draw, _) => {
                 GameValue::Remoteness(outcome, None)
             }
@@ -136,6 +133,12 @@ impl Component<'_> {
         let cycle: Vec<_> = cycle.map(|&member| self.position(member).clone()).collect();
         self.graph.instance.cycle_error(&cycle, Measure::Score)
     }
+}
+
+/// A score whose negative fits in 64 bits too.
+fn fitting(score: Option<i64>) -> Result<GameValue> {
+    let score = score.filter(|&score| score != i64::MIN);
+    score.map(GameValue::Score).ok_or_else(|| Error::fault("overflow: a score does not fit in 64 bits"))
 }
 
 /// Greater is better for the mover: a quick win, then a slow one, then an endless one.

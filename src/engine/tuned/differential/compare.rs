@@ -323,6 +323,8 @@ impl Probe {
                 let is_fault = expected.kind() == Kind::Fault;
                 *(if is_fault { &mut seen.faults } else { &mut seen.cycles }) += 1;
                 match found.kind() {
+                    // A margin that overflows has no place, and so is not among `faults`.
+                    Kind::Fault if is_fault && found.0.message.contains("score does not fit") => true,
                     Kind::Fault => is_fault && found.0.span == expected.0.span || self.faults.contains(&found.0.span),
                     Kind::Mistake if is_fault => found.0.message.contains("cycle"),
                     kind => kind == expected.kind() && found.0.message == expected.0.message,

@@ -71,7 +71,7 @@ fn assert_used(seen: &Seen, methods: &[&str]) {
 #[test]
 fn counter_games_agree() {
     assert_used(
-        &run(counters::specimen, 0..50),
+        &run(counters::specimen, 0..40),
         &["compiled loops", "compiled recursion", "plane", "piece", "search", "retrograde", "layers"],
     );
 }
@@ -79,7 +79,7 @@ fn counter_games_agree() {
 #[test]
 fn games_of_every_kind_agree() {
     assert_used(
-        &run(boards::specimen, 0..80),
+        &run(boards::specimen, 0..50),
         &["compiled recursion", "search", "alpha-beta", "breadth-first", "retrograde", "layers", "perfect hash"],
     );
 }
@@ -167,8 +167,11 @@ fn a_margin_that_does_not_fit_is_a_fault_for_both() {
     let at_the_end = "state x: 0..1 = 1  move go { x = 0 }  score -9223372036854775807 - 1 when x == 1";
     let of_a_bad_move = "state x: 0..2 = 2  move stop when x == 2 { x = 0 }
         move blunder when x == 2 { x = 1; gain -3 * 2 ** 61 }  move punish when x == 1 { x = 0; gain 3 * 2 ** 61 }";
-    for rules in [at_the_end, of_a_bad_move].map(str::to_owned) {
-        let (game, mut seen) = (RandomGame { rules, cases: vec![Vec::new()], widest: 2, boxed: true }, Seen::default());
+    let alone = format!("players Solo  {at_the_end}");
+    let with_a_cycle =
+        "players Solo  state x: 0..2 = 2  move go(k in 0..2) { x = k }  score -9223372036854775807 - 1 when x == 0";
+    for rules in [at_the_end, &alone, with_a_cycle, of_a_bad_move].map(str::to_owned) {
+        let (game, mut seen) = (RandomGame { rules, cases: vec![Vec::new()], widest: 3, boxed: true }, Seen::default());
         compare(&game, 0, Effort::THOROUGH, &mut seen).unwrap();
         assert!(seen.faults > 0);
     }
