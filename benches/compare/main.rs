@@ -15,7 +15,7 @@ use std::process::ExitCode;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// These groups run only when they are named, as zug takes a minute or more over some of their problems.
+/// These groups run only when they are named, as zug takes very long over some of their problems.
 const SLOW: [&str; 2] = ["unseen", "insight"];
 
 fn repository(path: &str) -> PathBuf {
