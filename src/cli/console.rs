@@ -11,7 +11,7 @@ use std::time::Duration;
 use anstream::{AutoStream, ColorChoice};
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
-use serde_json::{Value as Json, json};
+use serde_json::{Map, Value as Json, json};
 
 use super::Status;
 use super::progress::ProgressLine;
@@ -64,6 +64,8 @@ pub struct Console {
     pub sources: Sources,
     /// Its rule file, among those texts.
     pub file: Span,
+    /// Further keys for the JSON object that reports the error which stops the command.
+    pub beside_error: Map<String, Json>,
     editor: Option<DefaultEditor>,
 }
 
@@ -131,7 +133,9 @@ impl Console {
         self.report(error);
         let diagnostics = self.take_diagnostics();
         if let Some(first) = first_error(&diagnostics) {
-            screen().pending.extend(format!("{}\n", json!({"error": first, "diagnostics": diagnostics})).bytes());
+            let mut object = std::mem::take(&mut self.beside_error);
+            object.extend([("error".into(), first.clone()), ("diagnostics".into(), json!(diagnostics))]);
+            screen().pending.extend(format!("{}\n", Json::Object(object)).bytes());
         }
         exit(Status::of(error))
     }

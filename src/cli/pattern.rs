@@ -77,8 +77,8 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     let request = Request { question, settings, ranges: &ranges, sources, with_claim: &with_claim };
 
     let finding = pattern::find(&mut game.session, &request).inspect_err(|error| {
-        if arguments.json && error.kind() == Kind::Failure {
-            console.say(json!({"claim": null}));
+        if error.kind() == Kind::Failure {
+            console.beside_error.insert("claim".into(), Json::Null);
         }
     })?;
     let mut object = to_json(&finding);

@@ -151,5 +151,6 @@ fn derived_numbers_give_more_rules() {
 #[ignore = "slow"]
 fn a_game_with_no_rule_gets_none() {
     let run = zug(["pattern", "a.game", "--json"]).file("a.game", rules("squares")).run().status(1);
-    assert_eq!(run.complains("no short rule").stdout.trim(), r#"{"claim":null}"#);
+    let object = run.complains("no short rule").json();
+    assert!(object.get("claim").is_some_and(|claim| claim.is_null()) && object["error"].is_object(), "{object}");
 }
