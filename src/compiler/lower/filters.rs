@@ -91,9 +91,7 @@ pub struct Selection {
 
 impl Selection {
     pub fn depends(&self, expr: &Expr) -> bool {
-        let mut found = false;
-        expr.walk(&mut |expr| found |= matches!(expr.kind, ExprKind::Local(local) if self.varying.contains(&local)));
-        found
+        expr.reads(&self.varying)
     }
 
     fn mark(&mut self, pattern: &Pattern, varies: bool) {

@@ -163,15 +163,10 @@ fn zero(ty: &Type) -> Sym {
 
 /// Whether a sum rises by 1 with a local or falls by 1, if it does either.
 fn direction(sum: &Expr, local: LocalId) -> Option<bool> {
-    let reads = |part: &Expr| {
-        let mut found = false;
-        part.walk(&mut |expr| found |= matches!(expr.kind, ExprKind::Local(other) if other == local));
-        found
-    };
     match &sum.kind {
         ExprKind::Local(other) if *other == local => Some(true),
-        ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract, a, b) if !reads(b) => direction(a, local),
-        ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract), a, b) if !reads(a) => {
+        ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract, a, b) if !b.reads(&[local]) => direction(a, local),
+        ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract), a, b) if !a.reads(&[local]) => {
             direction(b, local).map(|rises| rises == (*op == BinaryOp::Add))
         }
         _ => None,

@@ -73,12 +73,12 @@ impl Evaluator<'_> {
                 }
                 self.ask(&Query { question: Question::Plays(Some(modulus)), ..(**query).clone() }).map(Some)
             }
-            (Builtin::Modulo, _) if linear_question(&mut arguments[0].clone()).is_some() => {
-                let (mut number, modulus) = (arguments[0].clone(), self.value(&arguments[1])?);
+            (Builtin::Modulo, _) if arguments[0].ty == Type::Rational => {
+                let mut number = arguments[0].clone();
+                let Some(query) = linear_question(&mut number) else { return Ok(None) };
+                let modulus = self.value(&arguments[1])?;
                 let prime = modulus.as_int().filter(|modulus| (2..1 << 31).contains(modulus));
-                if let Some(query) = linear_question(&mut number) {
-                    query.prime = prime.filter(|&prime| is_prime(prime as u64)).map(|prime| prime as u32);
-                }
+                query.prime = prime.filter(|&prime| is_prime(prime as u64)).map(|prime| prime as u32);
                 let values = [self.value(&number)?, modulus];
                 super::builtin(self.program, function, &values, &number.ty).map(Some)
             }

@@ -1,8 +1,8 @@
 //! Visits to every part of an expression, a statement or the rules, for analyses.
 
 use super::{
-    Block, Clause, Domain, Ending, Expr, ExprKind, GlobalId, Part, Piece, Place, Program, Stmt, StmtKind, SymmetryKind,
-    Target, Type,
+    Block, Clause, Domain, Ending, Expr, ExprKind, GlobalId, LocalId, Part, Piece, Place, Program, Stmt, StmtKind,
+    SymmetryKind, Target, Type,
 };
 
 /// The body of [`Expr::children`], for either kind of borrow.
@@ -74,6 +74,13 @@ impl Expr {
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
         visit(self);
         self.children(&mut |child| child.walk(visit));
+    }
+
+    /// Whether it reads any of these locals.
+    pub fn reads(&self, locals: &[LocalId]) -> bool {
+        let mut found = false;
+        self.walk(&mut |expr| found |= matches!(expr.kind, ExprKind::Local(local) if locals.contains(&local)));
+        found
     }
 
     /// Visits the expressions directly inside this one.

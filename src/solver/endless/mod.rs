@@ -7,7 +7,6 @@ mod zero_cycles;
 use super::table::TranspositionTable;
 use crate::game::{End, Endless, GameValue, Halt, Measure, Outcome, Rules};
 use crate::support::budget::Budget;
-use crate::support::diagnostic::Error;
 use graph::{Graph, Leaf};
 
 /// A [`GameValue`] in less room.
@@ -59,8 +58,10 @@ impl Solved {
         };
         let graph = Graph::explore(rules, start, &mut self, leaf, budget)?;
         // A cost is the negative of a score, so that must fit too.
-        if graph.leaves.iter().any(|leaf| matches!(leaf.entry, Entry::Score(i64::MIN))) {
-            return Err(Error::fault("overflow: a score does not fit in 64 bits").into());
+        for leaf in &graph.leaves {
+            if let Entry::Score(score) = leaf.entry {
+                graph::add(score, 0)?;
+            }
         }
         self.entries.extend(match (measure, rules.traits().endless) {
             (Measure::Score, Endless::Score(score)) => zero_cycles::scores(&graph, score, budget)?,

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::compiler::passes::masks::ones;
 use crate::game::Field;
 
 /// A digit has at most this many patterns, and a board this many lines.
@@ -130,10 +131,6 @@ impl Digit {
 #[inline(always)]
 fn slot(pattern: u64, multiplier: u64) -> usize {
     (pattern.wrapping_mul(multiplier) >> (u64::BITS - SLOT_BITS)) as usize
-}
-
-fn ones(bits: u32) -> u64 {
-    (1 << bits) - 1
 }
 
 /// The patterns that the lines have in these keys, if they are few. Where that is most of what their cells could
